@@ -77,7 +77,9 @@ export class IoRequest implements Io {
   complete(moved: number): void {
     const ms = now() - this.#beganMs;
     if (moved !== this.size) {
-      throw new Error(`only ${moved} bytes were moved, so the file has shrunk or the disk is full`);
+      throw new Error(
+        `only ${moved} bytes were transferred, so the file has shrunk or the disk is full`,
+      );
     }
     this.#generator?.counters.add(this.isRead, moved, ms, this.isSequential);
   }
@@ -95,9 +97,12 @@ export class IoRequest implements Io {
       size % PAGE === 0
         ? [
             'stride',
-            `${path} takes no direct I/O at offset ${offset}. Each of offset=, align= and stride= must be ${rule}.`,
+            `${path} does not accept direct I/O at offset ${offset}. Each of offset=, align= and stride= must be ${rule}.`,
           ]
-        : ['xfersize', `${path} takes no direct I/O of ${size} bytes. The size must be ${rule}.`];
+        : [
+            'xfersize',
+            `${path} does not accept direct I/O of ${size} bytes. The size must be ${rule}.`,
+          ];
     return new EngineError({ code: 'unaligned-io', message, section: 'wd', name: wd, key });
   }
 }

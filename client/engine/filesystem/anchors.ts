@@ -34,7 +34,7 @@ export class AnchorScanner {
       trees.slice(0, index).some((other) => other.state.root === state.root),
     );
     if (duplicate) {
-      const message = `Two fsds of one run have the anchor ${duplicate.state.root}. Give each its own.`;
+      const message = `Two fsds of one run have the anchor ${duplicate.state.root}. Give each fsd its own anchor.`;
       throw anchorError(duplicate.tree, 'same-anchor', message);
     }
     for (const [index, { tree, state }] of trees.entries()) {
@@ -81,7 +81,7 @@ export class AnchorScanner {
       return { tree, state, toDelete: topDirectories };
     }
     if (control && topDirectories.length > 0 && shapeText(control.shape) !== shapeText(tree.spec)) {
-      const message = `The tree in ${root} has ${shapeText(control.shape)}, and fsd=${tree.fsd} has ${shapeText(tree.spec)}. Make them agree, or build it anew with format=yes.`;
+      const message = `The tree in ${root} has ${shapeText(control.shape)}, but fsd=${tree.fsd} has ${shapeText(tree.spec)}. Change the fsd to match, or rebuild the tree with format=yes.`;
       throw anchorError(tree, 'other-tree', message);
     }
     // A format that completes a tree checks the real sizes, and does not trust the control file.

@@ -145,13 +145,13 @@ export class TimedCalls {
 function checkWhole(moved: number, size: number): void {
   if (moved === size) return;
   throw new Error(
-    `only ${moved} of ${size} bytes were moved, so it has shrunk or the disk is full`,
+    `only ${moved} of ${size} bytes were transferred, so the file has shrunk or the disk is full`,
   );
 }
 
 /** A file with a second name may be somebody's backup, anywhere on the file system. */
 function checkUnshared(at: FsdPath, stats: Stats): void {
   if (stats.isFile() && stats.nlink <= 1) return;
-  const message = `${at.path} is linked to from elsewhere, or is no plain file, so it is not changed. format=yes builds a tree of its own.`;
+  const message = `${at.path} has another hard link or is not a regular file, so it was not changed. Rebuild the tree with format=yes.`;
   throw anchorError(at, 'foreign-file', message);
 }

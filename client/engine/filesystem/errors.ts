@@ -20,7 +20,7 @@ export function foreignFileError(
   path: string,
   entry: Pick<Dirent, 'isSymbolicLink'>,
 ): EngineError {
-  const what = entry.isSymbolicLink() ? 'a link, which is never followed' : 'no part of the tree';
+  const what = entry.isSymbolicLink() ? 'a link, which is never followed' : 'not part of the tree';
   const message = `${path} is ${what}. The run has stopped, and left it as it is. Move it out of the tree, or choose another anchor.`;
   return anchorError({ fsd }, 'foreign-file', message);
 }
@@ -33,11 +33,11 @@ export function explainCallError(
   const { fsd, path } = at;
   const code = errorCode(error);
   if (code === 'ENOTEMPTY') {
-    const message = `${path} holds something that is no part of the tree, so it is not removed. Move that out of it.`;
+    const message = `${path} contains something that is not part of the tree, so it was not removed. Move that out of the folder.`;
     return anchorError(at, 'foreign-file', message);
   }
   if (code === 'ENOENT' || code === 'EEXIST' || code === 'ELOOP') {
-    const message = `${path} is not as the run left it. Something else is changing the tree.`;
+    const message = `${path} has changed since the run last used it. Stop the other program that is changing the tree, and run the profile again.`;
     return anchorError(at, 'tree-changed', message);
   }
   if (code !== 'EINVAL' || !flags.includes('o_direct')) {
@@ -49,7 +49,7 @@ export function explainCallError(
     const message = noDirectIoMessage(path);
     return new EngineError({ code: 'no-direct-io', message, ...onFsd, key: 'openflags' });
   }
-  const message = `${path} takes no direct I/O of ${bytes} bytes. Both xfersize and sizes must be multiples of the device's block size, which is 512 or 4096.`;
+  const message = `${path} does not accept direct I/O of ${bytes} bytes. Both xfersize and sizes must be multiples of the device's block size, which is 512 or 4096.`;
   const place =
     fwd === ''
       ? { ...onFsd, key: 'sizes' }

@@ -15,11 +15,11 @@ export const WORKER_HEAP = { maxYoungGenerationSizeMb: 3, maxOldGenerationSizeMb
 
 const ENTRIES_BETWEEN_POLLS = 1000;
 
-const NO_FILES = 'no file that it can use. format=restart on its rd makes them';
+const NO_FILES = 'no file that it can use. Add format=restart to its rd to create the files';
 const IDLE_REASONS: Readonly<Partial<Record<FileOperation, string>>> = {
-  create: 'no file left to create. format=directories on its rd leaves an empty tree',
-  mkdir: 'no directory left to make. An rd before it with format=clean deletes them',
-  rmdir: 'no empty directory. format=directories on its rd leaves an empty tree',
+  create: 'no file left to create. Add format=directories to its rd to start with an empty tree',
+  mkdir: 'no directory left to create. Put an rd with format=clean before it to delete them',
+  rmdir: 'no empty directory. Add format=directories to its rd to start with an empty tree',
 };
 
 type FileSample = IntervalSample<OperationLabels>;

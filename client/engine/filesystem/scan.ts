@@ -53,7 +53,7 @@ export function scanTree(
         ? layout.fileNamed(entry.name, directory)
         : layout.directoryNamed(entry.name, directory);
       if (own === undefined) {
-        const message = `${path} has no place in the tree of fsd=${fsd}. That tree has another shape, or comes from a Vdbench before 5.04.07, which numbers files in another way. format=yes builds it anew.`;
+        const message = `${path} does not belong in the tree of fsd=${fsd}. The existing tree has a different shape, or comes from a Vdbench before 5.04.07, which numbers files differently. Rebuild it with format=yes.`;
         throw anchorError(state, 'other-tree', message);
       }
       const size = recorded[own] ?? MISSING;

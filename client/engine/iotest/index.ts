@@ -46,10 +46,10 @@ function openScratchFile({ scratch, cache, card }: IoTestRun): number {
   } catch (error) {
     const place = { section: 'iotest', name: card } as const;
     if (errorCode(error) === 'EINVAL' && !cache) {
-      const message = `${scratch} has no direct I/O. Choose another place, or add cache=yes.`;
+      const message = `${scratch} does not support direct I/O. Choose another folder, or add cache=yes.`;
       throw new EngineError({ code: 'no-direct-io', message, ...place, key: 'cache' });
     }
-    const message = `No file can be made in ${scratch}: ${describeError(error)}.`;
+    const message = `A file cannot be created in ${scratch}: ${describeError(error)}.`;
     throw new EngineError({ code: 'cannot-open', message, ...place, key: 'scratch' });
   } finally {
     // A refused direct open creates the file all the same.

@@ -38,7 +38,7 @@ export function ioTestLoop(task: IoTestTask): () => void {
       const moved = writeData
         ? writeSync(descriptor, writeData.bytes, from, size, offset)
         : readSync(descriptor, readBuffer, 0, size, offset);
-      if (moved !== size) throw new Error(`only ${moved} of ${size} bytes were moved`);
+      if (moved !== size) throw new Error(`only ${moved} of ${size} bytes were transferred`);
       counters.add(!writeData, size, performance.now() - began, !isSeeking);
     }
     // A write is not done until the disk has it.

@@ -17,5 +17,5 @@ export function openMode(flags: readonly string[]): number {
 }
 
 export function noDirectIoMessage(path: string): string {
-  return `The file system of ${path} has no direct I/O. Choose another place, or leave out o_direct and measure the cache too.`;
+  return `The file system of ${path} does not support direct I/O. Choose another path, or remove o_direct, which makes the figures include the page cache.`;
 }

@@ -40,7 +40,7 @@ export async function runSeries<Run extends RunSettings>(
 export function resolveRate<Run extends RunSettings>(run: Run, bases: BaseRuns): Run {
   if (run.rate.type !== 'relative') return run;
   const base = bases[run.rate.of];
-  if (!base) throw new Error('a rate in percent has no run before it');
+  if (!base) throw new Error('a rate in percent needs a point before it');
   const iops = percentOfRate(base.iops, run.rate.percent);
   return { ...run, rate: { type: 'fixed', bySecond: [iops] } };
 }

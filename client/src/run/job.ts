@@ -50,7 +50,7 @@ export function createJob(plan: Plan, request: RunRequest, finished: readonly Po
   const known = new Set(plan.runs.map(({ definition }) => definition));
   const unknown = rds?.find((name) => !known.has(name));
   if (unknown !== undefined) {
-    const message = `The profile has no ${termsFor(plan.runs[0]).run} called ${unknown}. It has ${listed([...known])}.`;
+    const message = `The profile has no ${termsFor(plan.runs[0]).run} called ${unknown}. Choose ${listed([...known], 'or')}.`;
     throw refusal('unknown-rd', message);
   }
   const pass = plan.runs

@@ -41,7 +41,7 @@ export async function observeDevice(
   if (!found) {
     const names = [...(await sampleCounters(address, '', { seconds: 0 })).keys()];
     throw new UnknownDeviceError(
-      `${title} has no block device '${shortened(device)}'. It has ${listed(names, 'and', 20) || 'none'}. For the device under a folder, see: df FOLDER`,
+      `${title} has no block device '${shortened(device)}'. It has ${listed(names, 'and', 20) || 'none'}. To find the device that holds a folder, run: df FOLDER`,
     );
   }
   const load = toLoad(address, ...found, options.seconds);

@@ -120,12 +120,12 @@ function describeUnsteady(series: Series, { duration }: MessageTerms): QualityWa
   const code = 'steady-not-reached';
   if (!isFinished(series)) {
     const message = `The run ended after ${counted(rounds, 'round')}, before steady state was reached.`;
-    return { code, message, remedy: 'Resume the run, which begins again with the first round.' };
+    return { code, message, remedy: 'Resume the run. It starts again from the first round.' };
   }
   const { loops = {}, window } = tracked.find((one) => !isSteady(one.window)) ?? {};
   const subject = [FIGURE_NAMES[directive.figure], loopsText(loops)].filter(Boolean).join(' of ');
   const evidence = window
-    ? ` Over the last five, the ${subject} had a range of ${percentText(window.rangePct)} (limit 20%) and a trend of ${percentText(Math.abs(window.slopePct))} (limit 10%).`
+    ? ` Over the last five rounds, the ${subject} had a range of ${percentText(window.rangePct)} (limit 20%) and a trend of ${percentText(Math.abs(window.slopePct))} (limit 10%).`
     : '';
   return {
     code,

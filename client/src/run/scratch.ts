@@ -63,7 +63,7 @@ function groupByTarget(all: readonly KnownData[]): KnownData[][] {
 /** What a run was making on a host that has not answered since. */
 function unreachableScratch(): ScratchItem[] {
   const listed = new Set(listKnownData('scratch').map(({ machine, path }) => `${machine} ${path}`));
-  const obstacle = 'its host has not answered since the run that made it';
+  const obstacle = 'its host has not answered since the run that created it';
   return unclosedParts.all().flatMap(({ address, machine, watched }) =>
     watched
       .filter(({ origin, path }) => origin === 'scratch' && !listed.has(`${machine} ${path}`))
@@ -84,7 +84,7 @@ async function inspectScratch(entries: readonly KnownData[]): Promise<ScratchIte
     return entries.flatMap((known, index): ScratchItem[] => {
       const now = facts[index];
       if (!now || machine !== known.machine)
-        return [{ known, size: undefined, obstacle: 'the target is another machine now' }];
+        return [{ known, size: undefined, obstacle: 'the target is now a different machine' }];
       const { kind, stamp, size, uses } = now;
       if (kind === 'missing' || (kind === 'directory' && stamp === '')) {
         forgetData(known);

@@ -80,9 +80,9 @@ describe('An area', () => {
   });
 
   it.each([
-    [{ sd: 'size=0,range=(1m,70m)' }, 'range=(1m,70m)', /ends beyond the 64 MiB/],
-    [{ sd: 'size=0,offset=64m' }, 'size=0', /no room for two transfers/],
-    [{ sd: 'size=0,hitarea=64m', wd: 'rhpct=50' }, 'size=0', /no room for two transfers/],
+    [{ sd: 'size=0,range=(1m,70m)' }, 'range=(1m,70m)', /past the end of sd \w+, which has 64 MiB/],
+    [{ sd: 'size=0,offset=64m' }, 'size=0', /too small for two transfers/],
+    [{ sd: 'size=0,hitarea=64m', wd: 'rhpct=50' }, 'size=0', /too small for two transfers/],
   ])('that the real size cannot hold is refused: %j', (parts, item, message) => {
     const text = profileOf(parts);
     const problem = refusalOf(() => translateBlockJob(setupFor(text)));
@@ -176,7 +176,7 @@ describe('The built-in engine refuses', () => {
     const text = profileOf(parts);
     const problem = objection(text);
     expect([problem.code, underlined(problem, text)]).toEqual(['unsupported', item]);
-    expect(problem.message).toContain(`cannot do ${item.split('=')[0]}=`);
+    expect(problem.message).toContain(`does not support ${item.split('=')[0]}=`);
   });
 
   it('a replay, by name', () => {
@@ -184,7 +184,7 @@ describe('The built-in engine refuses', () => {
     const messages = builtinEngine
       .findUnsupported(jobFor(text, { includes: { 't.bin.gz': '' } }), PROBE)
       .map(({ message }) => message);
-    expect(messages.join()).toContain('cannot do replay=');
+    expect(messages.join()).toContain('does not support replay=');
   });
 
   it('80 sds with 32 threads each, and says what would fit', () => {

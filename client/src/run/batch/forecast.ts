@@ -26,7 +26,7 @@ export function refuseUnfitForBatch(
 ): void {
   const { listNamedFiles, fileKind } = adapterFor(plan);
   if (listNamedFiles) {
-    const message = `A ${fileKind} cannot run on ${target}, since a batch job cannot guard files that the engine deletes and makes by itself. Use an ssh target on one of the nodes, or write the workload as a Vdbench profile.`;
+    const message = `A ${fileKind} cannot run on ${target}, because a batch job cannot protect files that the engine itself deletes and creates. Use an ssh target on one of the nodes, or write the workload as a Vdbench profile.`;
     throw refusal('unsupported', message);
   }
   if (isProcedure) {
@@ -72,7 +72,7 @@ export async function forecastPaths(
       .filter(({ facts }) => isDevice(facts))
       .map(({ use }) => ({
         code: 'unsupported',
-        message: `${use.path} is a device, and a batch job on ${target.address.name} uses none, since nobody can be asked which device of its node that is. Use a file, or attach the node itself as a target.`,
+        message: `${use.path} is a device. A batch job on ${target.address.name} cannot use devices, because you cannot confirm the device before the node is known. Use a file, or attach the node itself as a target.`,
         span: use.span,
       })),
   );

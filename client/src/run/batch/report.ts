@@ -143,16 +143,16 @@ function explainRefusal(findings: Findings): Problem[] {
     ),
   ];
   for (const [, folder] of reasons.map((reason) => /^scratch (.*)/.exec(reason) ?? [])) {
-    const message = `No folder can be made in ${folder}. Choose another scratch.`;
+    const message = `A folder cannot be created in ${folder}. Choose another scratch directory.`;
     if (folder !== undefined) problems.push({ code: 'cannot-open', message });
   }
   if (reasons.includes('resumed')) {
     const changes = listed(listStorageChanges(batch.resumed ?? {}, environment));
-    const message = `The run cannot be resumed, since this has changed: ${changes}. Its points would come from two different systems. Start a new run instead.`;
+    const message = `The run cannot be resumed, because the following has changed: ${changes}. Its points would come from two different systems. Start a new run instead.`;
     problems.push({ code: 'changed-since-run', message });
   }
   if (problems.length === 0) {
-    const message = `The job could not prepare the run (${listed(reasons)}). See out/slurm.out in its record.`;
+    const message = `The job could not prepare the run (${listed(reasons)}). See out/slurm.out in the result's folder.`;
     problems.push({ code: 'job-failed', message });
   }
   return problems.map((problem) => ({ ...problem, message: `On ${node}: ${problem.message}` }));
@@ -168,13 +168,14 @@ function explainVariables(report: Report, { job }: Setup): Problem[] {
 function explainEngine(report: Report, { wanted }: BatchRun, { job, probe }: Setup): Problem[] {
   const unfit = findValue(report, 'unsupported');
   if (unfit !== undefined) return [{ code: 'unsupported', message: unfit }];
-  const remedy = 'A program that comes as a module needs its "module load" line in "setup".';
+  const remedy =
+    'If the program is an environment module, add its "module load" line to "setup" in benchlens.json.';
   try {
     chooseEngine(wanted, job, probe);
     return [
       {
         code: 'missing-engine',
-        message: `${describeEngines(wanted, job, probe)} cannot do this run.`,
+        message: `${describeEngines(wanted, job, probe)} cannot run this profile. Choose another engine, or install a newer version.`,
       },
     ];
   } catch (error) {
@@ -203,7 +204,7 @@ function explainPath(path: TouchedPath, { batch, setup, engine }: Findings): Pro
       : (engine?.findPathProblems?.([path]) ?? []);
   if (batch.existing.includes(use.path)) {
     if (own.length > 0 && facts.kind !== 'missing') return own;
-    const message = `${name} is not what the login node showed when the job was submitted, so it was not touched. It has changed since, or it is on storage that the two do not share.`;
+    const message = `${name} is not what the login node showed when the job was submitted, so it was not touched. It has changed since, or the login node and the compute node do not share that storage. Check the path, and run the profile again.`;
     return refuse('replaced', message);
   }
   if (own.length > 0) return own;

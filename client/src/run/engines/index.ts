@@ -1,6 +1,7 @@
 import type { TargetSettings } from '#common/targets';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
+import { listed } from '#common/words';
 import { LANGUAGES } from '#languages';
 import { engineTitle } from '#results/tools';
 import { findUnsafeOpenFlags } from '../preflight/openFlags';
@@ -33,7 +34,14 @@ export interface EngineChoice {
 export function findEngine(name: string, language: Language): Engine {
   const engine = ENGINES_FOR[language].find((known) => known.name === name);
   const { fileKind } = LANGUAGES[language];
-  if (!engine) throw refusal('missing-engine', `The engine ${name} does not run ${fileKind}s.`);
+  if (!engine)
+    throw refusal(
+      'missing-engine',
+      `The engine ${name} does not run ${fileKind}s. Choose ${listed(
+        ENGINES_FOR[language].map((known) => known.name),
+        'or',
+      )}.`,
+    );
   return engine;
 }
 
@@ -99,7 +107,7 @@ export function chooseEngine(
   const [fewest = []] = unsupported.toSorted((a, b) => a.length - b.length);
   refuseIfAny(fewest);
   const hd = hosts[0]?.hd ?? '';
-  const message = `hd=${hd} is another host, and the built-in engine runs on the target alone. Vdbench and fio can, where the target and every host have them.`;
+  const message = `hd=${hd} is another host, but the built-in engine runs only on the target. Install Vdbench or fio on the target and on every host, and use that engine.`;
   throw refusal('other-hosts', message, findSpan(job.plan, 'hd', hd, 'system'));
 }
 

@@ -17,7 +17,7 @@ export function findNeedForMolpro({
 }): Problem | undefined {
   if (runs.every(({ parameters }) => ioTestOf(parameters))) return undefined;
   const message =
-    'This input is no I/O test, so it needs Molpro. Attach a target that has it, or name its program as "molpro" in benchlens.json.';
+    'This input is not an I/O test, so it needs Molpro. Use a target that has Molpro, or set "molpro" to its path in benchlens.json.';
   return { code: 'needs-molpro', message, span: plan.places[0]?.span };
 }
 

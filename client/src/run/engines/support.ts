@@ -36,6 +36,10 @@ export function areLinuxFlags(flags: Plain): boolean {
   return [flags].flat().every((flag) => /^(o_direct|o_[dr]?sync|fsync)$/.test(String(flag)));
 }
 
+export function unsupportedText(engineTitle: string, what: string): string {
+  return `${engineTitle} does not support ${what}. Change the profile, or run it with Vdbench.`;
+}
+
 /** One problem for each place in the profile that asks for something outside `capabilities`. */
 export function findUnsupportedSettings(
   { plan, runs }: Job,
@@ -47,7 +51,7 @@ export function findUnsupportedSettings(
     const add = (section: string, name: string, key: string, what: string): void => {
       const id = `${section} ${name} ${key}`;
       if (problems.has(id) || problems.size >= 20) return;
-      const message = `${engineTitle} cannot do ${what}. Vdbench can.`;
+      const message = unsupportedText(engineTitle, what);
       const span = settingSpan(plan, run, section, name, key);
       problems.set(id, { code: 'unsupported', message, span });
     };
@@ -65,7 +69,7 @@ export function findUnsupportedSettings(
       add('fsd', fsds[0]?.name ?? '', '', 'file system workloads');
       break;
     }
-    if (hds) add('hd', hds[0]?.name ?? '', '', 'what the hd definitions ask for');
+    if (hds) add('hd', hds[0]?.name ?? '', '', 'these hd definitions');
     check('general', '', general ?? {});
     // The client does the search, and gives the engine only trials.
     check('rd', run.definition, { ...rd, search: undefined });
@@ -77,7 +81,7 @@ export function findUnsupportedSettings(
   const [first] = runs;
   for (const { keyword, span, rd } of first ? plan.commands : []) {
     if (rd !== undefined && !runs.some(({ definition }) => definition === rd)) continue;
-    const message = `${engineTitle} executes no commands, and the profile has ${keyword}. Vdbench does.`;
+    const message = `${engineTitle} does not execute commands, but the profile has ${keyword}. Remove it, or run the profile with Vdbench.`;
     const isNamed = [...problems.values()].some(
       (problem) => problem.span?.line === span.line && problem.span.column === span.column,
     );
@@ -103,7 +107,7 @@ export function roundedDown(bytes: number, block: number): number {
 }
 
 export function rangeBeyondSd(plan: Plan, wd: WdParameters, sd: SdParameters, size: number): Error {
-  const message = `The range of ${wd.name} ends beyond the ${sizeText(size)} of ${sd.name}.`;
+  const message = `The range of wd ${wd.name} goes past the end of sd ${sd.name}, which has ${sizeText(size)}. Lower range=, or use a larger sd.`;
   const [section, name] = 'range' in wd ? ['wd', wd.name] : ['sd', sd.name];
   return refusal('too-small', message, findSpan(plan, section, name, 'range'));
 }
@@ -117,7 +121,7 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
     (run, index) => relativeRate(run) && measuring[index - 1]?.round,
   );
   if (afterRounds) {
-    const message = `The rate of ${afterRounds.rd} is a percentage of the point before it, which is not the same in every run of a steady rd. Give it a fixed rate, or put another rd before it.`;
+    const message = `The rate of rd ${afterRounds.rd} is a percentage of the point before it, but that point belongs to a steady rd, whose number of rounds varies. Give it a fixed rate, or put another rd before it.`;
     return [
       {
         code: 'no-base-rate',
@@ -132,8 +136,8 @@ export function findMissingBaseRate({ plan, runs }: Job): Problem[] {
   if (!baseless) return [];
   const base = plan.runs[baseOf(baseless)];
   const message = base
-    ? `The rate of ${baseless.rd} is a percentage of what ${base.rd} measures, so run the two together.`
-    : `The rate of ${baseless.rd} is a percentage of the run before it, and there is none.`;
+    ? `The rate of rd ${baseless.rd} is a percentage of what rd ${base.rd} measures. Run the two together.`
+    : `The rate of rd ${baseless.rd} is a percentage of the point before it, but it is the first point. Give it a fixed rate, or put an rd with iorate=max before it.`;
   return [
     { code: 'no-base-rate', message, span: findSpan(plan, 'rd', baseless.definition, 'iorate') },
   ];

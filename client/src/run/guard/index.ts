@@ -1,5 +1,6 @@
 import type { Guard, GuardedPath } from '#common/guard';
 import type { Problem } from '#common/record';
+import { inUseRemedy } from '../preflight/inUse';
 import { assignments, quoted } from '../targets/quote';
 import type { RunFolder } from '../targets/target';
 import common from '../targets/scripts/common.sh';
@@ -57,7 +58,7 @@ function listNamedLines(entry: GuardedPath, base: string): string[] {
   return [...new Set([path, ...absolute])].map((one) => `${name}|${head}|${one}.`);
 }
 
-const LOOK = 'Look at it before you run the profile again.';
+const LOOK = 'Check its contents before you run the profile again.';
 
 /** The problem's code for each of the guard's reasons. That of any other is `replaced`. */
 const FAULT_CODES: Readonly<Record<string, string>> = {
@@ -81,10 +82,10 @@ export function explainFault(
   const detail = words.join(' ');
   const messages: Readonly<Record<string, string>> = {
     modified: `The run was stopped, because another program has written to ${subject} since the last point. What it wrote has not been touched. ${LOOK}`,
-    'in-use': `The run was stopped before it wrote to ${subject} again, because ${detail}. End that use, and resume the run.`,
-    claimed: `The run was stopped, because something else has claimed ${subject}, as a mount or a RAID set does. End that use, and resume the run.`,
+    'in-use': `The run was stopped before it wrote to ${subject} again, because ${detail}. To continue, ${inUseRemedy([detail])}, and then resume the run.`,
+    claimed: `The run was stopped, because something else has claimed ${subject}, such as a mount or a RAID array. To continue, stop what has claimed it (lsblk may show what), and then resume the run.`,
     stray: strayFolderText(subject, detail),
-    link: `The run was stopped, because ${subject} is named through a symbolic link. The engine would delete that link, and might make a file in its place. Write the real path.`,
+    link: `The run was stopped, because ${subject} is named through a symbolic link. The engine would delete that link, and might create a file in its place. Use the real path in the profile.`,
     'cannot-open': `${subject} cannot be created or opened. Check its permissions, and the free space on its file system.`,
   };
   const replaced = `The run was stopped, because ${subject} has been replaced or removed since it was checked. What is there now has not been touched. ${LOOK}`;

@@ -90,7 +90,7 @@ function listHostWarnings(hosts: readonly CheckedHost[], target: Probe): Quality
     const offset = clockOffsetMs(probe, target) ?? 0;
     if (Math.abs(offset) >= CLOCK_WARNING_MS) {
       const how = `${Math.round(Math.abs(offset) / 1000)} s ${offset > 0 ? 'ahead of' : 'behind'}`;
-      const message = `The clock is ${how} the target's, so times in logs and on shared files disagree.`;
+      const message = `The clock is ${how} the target's, so times in logs and on shared files disagree. Synchronise the clocks, for example with NTP.`;
       own.push({ code: 'clock-offset', message });
     }
     return own.map((warning) => ({ ...warning, names: login.hds.map(({ name }) => name) }));

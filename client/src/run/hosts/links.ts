@@ -165,7 +165,7 @@ export function parseHostProblem(
   if (code === 'server-died')
     return hostLostProblem(host.hds, "fio's server there died", setup, run);
   const reasons: Readonly<Record<string, string>> = {
-    replaced: 'has been replaced since it was checked, so nothing is touched',
+    replaced: 'has been replaced since it was checked, so it was not touched',
     'no-room': 'could not be filled',
     'cannot-open': 'cannot be created',
   };
@@ -184,7 +184,7 @@ export function hostLostProblem(
   const names = listed(hds.map((name) => `hd=${name}`));
   const when = run ? ` during ${run.rd}` : '';
   const why = detail.trim() === '' ? '' : ` (${shortened(detail.trim().replace(/\.$/, ''), 200)})`;
-  const message = `The host of ${names} was lost${when}${why}. The other hosts were stopped, and the points before are kept.`;
+  const message = `The host of ${names} was lost${when}${why}. The other hosts were stopped, and the finished points are kept.`;
   return { code: 'host-lost', message, span: findSpan(job.plan, 'hd', hds[0] ?? '') };
 }
 

@@ -25,7 +25,7 @@ export class HostBusyError extends Error {
   readonly address: TargetAddress;
 
   constructor(address: TargetAddress) {
-    super(`Another run is going on ${address.name}.`);
+    super(`Another run is in progress on ${address.name}.`);
     this.address = address;
   }
 }

@@ -174,6 +174,6 @@ function refuseMounts({ plan }: Job): void {
   const mounts = plan.commands.find(({ keyword }) => keyword === 'mount');
   if (!mounts) return;
   const message =
-    'mount= changes what the paths are once the run has started, so they cannot be checked. Mount first, and leave it out.';
+    'BenchLens cannot run a profile with mount=, because the paths would change after they were checked. Mount the file system yourself, and remove mount=.';
   throw refusal('unknown-path', message, mounts.span);
 }

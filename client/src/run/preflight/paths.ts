@@ -174,8 +174,8 @@ export function listCacheWarnings(
   const bytes = buffered.reduce((sum, { use, facts }) => sum + (use.size ?? facts.size), 0);
   const fits = buffered.length > 0 && memory !== undefined && bytes < memory;
   const message = inMemory
-    ? `${inMemory.realPath} is on ${inMemory.fileSystemType}, so the figures are those of memory.`
+    ? `${inMemory.realPath} is on ${inMemory.fileSystemType}, so the run measures memory, not storage. To measure storage, choose a path on a disk.`
     : fits &&
-      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the figures are likely those of the page cache. Add ${directIo}.`;
+      `The ${sizeText(bytes)} of buffered data fit in the ${machine}'s ${sizeText(memory)} of memory, so the run probably measures the page cache, not the storage. Add ${directIo}.`;
   return message ? [{ code: 'page-cache', message }] : [];
 }

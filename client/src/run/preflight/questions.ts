@@ -33,7 +33,7 @@ export function isTypedName(typedName: string, typed: string): boolean {
   return [typedName, typedName.replace(/\/.*\//, '')].includes(typed.trim());
 }
 
-const PARTIAL_SEARCH = `Between points, the search for files that another program has changed may not cover a tree of over ${grouped(LARGE_TREE_FILES)} files. It ends after the length of the pause, plus 2 seconds. A file that it misses can be overwritten or deleted.`;
+const PARTIAL_SEARCH = `This tree has over ${grouped(LARGE_TREE_FILES)} files. Between points, BenchLens looks for files that another program has changed, but only for the length of the pause plus 2 seconds. A changed file that it misses can be overwritten or deleted.`;
 
 /** `isForeign`: it holds data that BenchLens did not make and has no consent for. */
 export function pathQuestion(
@@ -57,7 +57,7 @@ export function pathQuestion(
       `Model: ${device.model ?? 'unknown'}`,
       `Serial: ${device.serial ?? 'none'}`,
       `Size: ${size}`,
-      `Holds: ${contentText(device)}`,
+      `Contents: ${contentText(device)}`,
       ...unchecked.map((sentence) => `Not checked: ${sentence}`),
     ];
     const title = `Destroy all data on ${realPath} on ${target}?`;
@@ -65,7 +65,7 @@ export function pathQuestion(
   }
   if (isPartlyGuarded(use, facts)) notes.push(`Not checked: ${PARTIAL_SEARCH}`);
   if (!isForeign) {
-    const title = `Write the tree in ${realPath} on ${target}, though it cannot be fully checked?`;
+    const title = `Write to the file tree in ${realPath} on ${target}, although it cannot be fully checked?`;
     return { ...common, kind: 'unchecked', title, details: notes, canBeRemembered: false };
   }
   const verb = use.writes.has('format') ? 'Delete' : 'Change';
@@ -75,7 +75,7 @@ export function pathQuestion(
   const details = [
     ...notes,
     ...explainLoss(use, facts),
-    'BenchLens did not make it, or something else has changed it since.',
+    'BenchLens did not create this data, or another program has changed it since.',
   ];
   return { ...common, kind: 'file', title: `${action} on ${target}?`, details };
 }
@@ -83,8 +83,8 @@ export function pathQuestion(
 /** Nobody expects a job that only reads to delete its file. */
 function explainLoss({ byName, role, size = 0 }: PathUse, facts: PathFacts): string[] {
   if (!byName || role !== 'lun') return [];
-  if (byName.isLostAtAnyLength) return ['The run may delete it, or make it anew.'];
-  const reason = `It is shorter than the ${sizeText(size)} that the run needs, so it is deleted and made anew, even to be read.`;
+  if (byName.isLostAtAnyLength) return ['The run may delete this file, or create it again.'];
+  const reason = `The file is smaller than the ${sizeText(size)} that the run needs, so it will be deleted and created again, even if the run only reads.`;
   return facts.size < size ? [reason] : [];
 }
 
@@ -96,7 +96,8 @@ export function withHostLabels(
 ): ConsentQuestion {
   const { paths, typedName, details } = question;
   const labelled = hds.toReversed().flatMap(({ name }) => paths.map((path) => `${name}:${path}`));
-  const notes = sharers.length > 0 ? [`It seems to be the same as on ${listed(sharers)}.`] : [];
+  const notes =
+    sharers.length > 0 ? [`It seems to be the same storage as on ${listed(sharers)}.`] : [];
   const common = { ...question, details: [...details, ...notes] };
   if (!address.via) return { ...common, paths: [...labelled, ...paths] };
   const typed = typedName === undefined ? {} : { typedName: `${address.name}:${typedName}` };
@@ -108,10 +109,10 @@ export function withRootNote(question: ConsentQuestion, address: TargetAddress):
   return { ...question, details: [...question.details, 'Runs as: root, through sudo'] };
 }
 
-/** Whose rights a command has on these machines, as in "with your rights". */
+/** Whose rights a command has on these machines, as in "with your permissions". */
 export function rightsText(addresses: readonly TargetAddress[]): string {
   const isRoot = addresses.some((address) => connectionTo(address).usesSudo);
-  return isRoot ? 'as root, through sudo' : 'with your rights';
+  return isRoot ? 'as root, through sudo' : 'with your permissions';
 }
 
 export function commandsQuestion(

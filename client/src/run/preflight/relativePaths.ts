@@ -27,7 +27,8 @@ function describeRelativePaths({ login: { address }, touched }: CheckedHost): Qu
   if (!first) return [];
   const sentences = [
     `The relative path ${first.use.path} is ${first.facts.realPath} on ${address.name}.`,
-    others.length > 0 && `The same folder is the base of ${counted(others.length, 'more path')}.`,
+    others.length > 0 &&
+      `The same folder is used for ${counted(others.length, 'more relative path')}.`,
     !isChosen &&
       'That is usually on the system disk. To measure other storage, give an absolute path, or set "workDir" in benchlens.json.',
   ];

@@ -2,6 +2,7 @@
 import { listed, sizeText } from '#common/words';
 import type { Problem } from '#common/record';
 import type { PathFacts } from '../targets/target';
+import { inUseRemedy } from './inUse';
 import type { PathUse, TouchedPath } from './uses';
 
 type AccessDecision =
@@ -14,6 +15,8 @@ export const LOCAL_FILE_SYSTEM = /^(ext\d.*|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|ra
 
 export const SUDO_REMEDY =
   'A device usually needs root. To run as root, set "sudo": true for the target in benchlens.json.';
+
+const PERMISSION_REMEDY = 'Check its permissions, or choose another path.';
 
 export function decideAccess(
   use: PathUse,
@@ -64,7 +67,7 @@ export function findSpaceProblems(touched: readonly TouchedPath[]): Problem[] {
     growth.set(fileSystem, byPath.set(realPath, Math.max(bytes, byPath.get(realPath) ?? 0)));
     const needed = [...byPath.values()].reduce((sum, part) => sum + part, 0);
     if (needed <= freeBytes) continue;
-    const message = `The run needs ${sizeText(needed)} more on the file system of ${realPath}, which has ${sizeText(freeBytes)} free.`;
+    const message = `The run needs ${sizeText(needed)} of free space for ${realPath}, but its file system has only ${sizeText(freeBytes)} free. Free some space, reduce the size, or choose another path.`;
     const span = problems.get(fileSystem)?.span ?? use.sizeSpan;
     problems.set(fileSystem, { code: 'no-room', message, span });
   }
@@ -79,37 +82,53 @@ function findRefusal(use: PathUse, facts: PathFacts, createsAnchors: boolean): P
   const refuse = (code: string, rest: string): Problem => ({ code, message: `${name} ${rest}` });
 
   if (kind === 'unknown')
-    return refuse('unknown-path', 'cannot be identified on the target, so it is not touched.');
+    return refuse(
+      'unknown-path',
+      'cannot be identified on the target, so BenchLens will not use it. Check the path and the permissions of its folders.',
+    );
   if (kind !== 'block' && kind !== 'character' && [use.path, realPath].some(isDeviceName)) {
-    const reason = 'is no device. A file under /dev would measure memory, so check the name.';
+    const reason =
+      'is not a device. Check its name. An ordinary file under /dev would only measure memory.';
     return refuse('no-such-device', reason);
   }
   if (kind === 'character' && isChanged)
-    return refuse('character-device', 'is a character device, which is never written to.');
+    return refuse(
+      'character-device',
+      'is a character device, and BenchLens never writes to those. Use a block device or a file.',
+    );
   if (!fitsRole(use, facts)) {
     const wanted =
       use.role === 'lun' || use.role === 'side' ? 'a file or a block device' : 'a directory';
-    return refuse('wrong-kind', `is not ${wanted}.`);
+    return refuse('wrong-kind', `is not ${wanted}. Choose another path.`);
   }
   if (isChanged && facts.uses.length > 0) {
-    const remedy = 'End that use first, or choose other storage.';
-    return refuse('in-use', `is never written to while ${listed(facts.uses)}. ${remedy}`);
+    const remedy = `If this is the right storage, first ${inUseRemedy(facts.uses)}. Otherwise, choose another path.`;
+    return refuse(
+      'in-use',
+      `is in use, so BenchLens will not write to it: ${listed(facts.uses)}. ${remedy}`,
+    );
   }
   if (kind === 'missing') return findRefusalOfMissing(use, facts, createsAnchors, refuse);
-  const remedy = kind === 'block' || kind === 'character' ? ` ${SUDO_REMEDY}` : '';
+  const remedy = kind === 'block' || kind === 'character' ? SUDO_REMEDY : PERMISSION_REMEDY;
   if (!facts.isReadable)
-    return refuse('no-permission', `cannot be read: permission is denied.${remedy}`);
+    return refuse('no-permission', `cannot be read: permission is denied. ${remedy}`);
   if (isChanged && !facts.isWritable) {
     const reason = 'permission is denied, or it is read-only';
-    return refuse('no-permission', `cannot be written: ${reason}.${remedy}`);
+    return refuse('no-permission', `cannot be written: ${reason}. ${remedy}`);
   }
   if (use.role !== 'lun' || use.byName) return undefined;
   const cannotGrow = kind === 'block' || (kind === 'file' && !use.writes.has('create'));
   if (cannotGrow && (use.size ?? 0) > facts.size) {
-    return { ...refuse('too-small', `has only ${sizeText(facts.size)}.`), span: use.sizeSpan };
+    return {
+      ...refuse(
+        'too-small',
+        `has only ${sizeText(facts.size)}, but the profile asks for ${sizeText(use.size ?? 0)}. Lower size=, or choose larger storage.`,
+      ),
+      span: use.sizeSpan,
+    };
   }
   const hasSize = facts.size !== 0 || use.size !== undefined;
-  return hasSize ? undefined : refuse('no-size', 'is empty, so its sd needs size=.');
+  return hasSize ? undefined : refuse('no-size', 'is empty. Add size= to its sd.');
 }
 
 function findRefusalOfMissing(
@@ -128,12 +147,15 @@ function findRefusalOfMissing(
   if (role === 'lun' && (!isCreated || (size === undefined && !byName))) {
     const remedy =
       byName?.remedyIfMissing ??
-      'To have it created, give its sd a size= and leave out formatsds=no.';
+      'To have it created, add size= to its sd, and do not set formatsds=no.';
     return refuse('no-size', `does not exist. ${remedy}`);
   }
   if (isWritable) return undefined;
   const reason = 'permission is denied, or its file system is read-only';
-  return refuse('no-permission', `cannot be created: ${reason}.`);
+  return refuse(
+    'no-permission',
+    `cannot be created: ${reason}. Check the permissions of its folder, or choose another path.`,
+  );
 }
 
 function fitsRole({ role }: PathUse, { kind }: PathFacts): boolean {

@@ -39,7 +39,7 @@ export function findUnsetVariables(
     .filter((name) => !values.get(name))
     .map((name) => ({
       code: 'undefined-variable',
-      message: `The variable '${shortened(name)}' has no value, and ${environment} has none either. Give it one in benchlens.json or with --var.`,
+      message: `The variable '${shortened(name)}' is not set, either in BenchLens or in ${environment}. Set it under "variables" in benchlens.json.`,
       span: paths.find((path) => listVariables([path]).includes(name))?.span,
     }));
 }

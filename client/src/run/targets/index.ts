@@ -22,7 +22,7 @@ export function findTarget(configured: LoadedConfiguration, wanted?: string): Ta
   const targets = listTargets(configured);
   const settings = targets.get(name);
   if (settings) return { name, settings, home: path === undefined ? undefined : dirname(path) };
-  const message = `There is no target called ${name}. benchlens.json can define one; so far there is ${listed([...targets.keys()])}.`;
+  const message = `There is no target called ${name}. Choose ${listed([...targets.keys()], 'or')}, or add it to "targets" in benchlens.json.`;
   throw new TargetError('unknown-target', message);
 }
 

@@ -145,7 +145,7 @@ export class PortableTarget implements Target {
     if (stamp === '' || readStamp(path) !== stamp) return 'something else has changed it';
     const isTree = fs.statSync(path).isDirectory();
     for (const entry of isTree ? walkAnchor(path) : []) {
-      if (entry.isForeign) return `it holds ${entry.path}, which Vdbench did not make`;
+      if (entry.isForeign) return `it holds ${entry.path}, which Vdbench did not create`;
     }
     for (const part of isTree ? listTreeTops(path) : [path]) removePath(part);
     return undefined;

@@ -26,7 +26,7 @@ const UNCHECKED_REASONS: Readonly<Record<string, string>> = {
 
 const NO_BLKID = "unknown data, since the target lacks util-linux's blkid";
 const NO_CLAIM_CHECK =
-  'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. That takes perl, python3 or Node.js on the target, or root and blockdev.';
+  'The kernel could not be asked whether something has claimed the device, as Ceph, ZFS or a mount in a container does. This check needs perl, python3 or Node.js on the target, or root and blockdev.';
 
 /** The frames about one thing, such as a path: from one opening key up to the next. */
 class FrameGroup {
@@ -189,7 +189,7 @@ function parseClaims(
     .filter((_, index) => answers[index] === EBUSY)
     .map(
       (subject) =>
-        `the kernel has ${subject} claimed, for a mount in a container, a RAID set, Ceph or a ZFS pool`,
+        `the kernel has claimed ${subject} for a mount in a container, a RAID array, Ceph or a ZFS pool`,
     );
   const [own] = answers;
   const isInPool = group.has('zfs') && group.all('signature').join().includes('zfs_member');
@@ -261,7 +261,7 @@ function parseOutputs(files: readonly FrameGroup[]): Map<string, Buffer> {
 /** The checks that `emit_unseen` reports as failed. They stand in the question and in `doctor`. */
 function parseUnchecked(group: FrameGroup): string[] {
   const closed = group.all('closed').length;
-  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. To see every process, it takes root outside a container.`;
+  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. Only root, outside a container, can see every process.`;
   const keys = new Set(group.all('unseen'));
   return [
     ...(closed > 0 ? [ofClosed] : []),

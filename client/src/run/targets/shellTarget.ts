@@ -75,7 +75,10 @@ export class ShellTarget implements Target {
       if (next.value.key === 'locked') return () => void frames.return(undefined);
       if (next.value.key === 'queued') onQueued();
     }
-    throw new TargetError('unreachable', `${targetTitle(this.address)} ended the wait for a turn.`);
+    throw new TargetError(
+      'unreachable',
+      `The connection to ${targetTitle(this.address)} closed while the run was waiting in the queue. Start the run again.`,
+    );
   }
 
   async start(
@@ -159,7 +162,7 @@ export class ShellTarget implements Target {
     let index = 0;
     for (const { key, value } of frames) {
       if (key === 'item') index = Number(value);
-      if (key === 'foreign') obstacles[index] = `it holds ${value}, which Vdbench did not make`;
+      if (key === 'foreign') obstacles[index] = `it holds ${value}, which Vdbench did not create`;
       if (key === 'removed') obstacles[index] = undefined;
     }
     return obstacles;
@@ -186,7 +189,7 @@ export class ShellTarget implements Target {
     const script = [variables, parsers, devices, uses, inspect, ...calls];
     const inspection = parseInspection(await this.#run(script, TIMEOUT_MS.walkingTree));
     if (inspection.facts.length !== calls.length) {
-      const message = `${targetTitle(this.address)} did not say what each path is.`;
+      const message = `The check of the paths on ${targetTitle(this.address)} gave an incomplete answer. Try again.`;
       throw new TargetError('unknown-path', message);
     }
     // Hosts that were cloned from one image often have the same id and the same name.

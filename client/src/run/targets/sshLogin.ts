@@ -168,7 +168,7 @@ class SshOpening {
 }
 
 const NEEDS_NEWER_SSH =
-  'On Windows, BenchLens can pass on the questions of OpenSSH 8.5 or later only.';
+  'On Windows, BenchLens needs OpenSSH 8.5 or later to ask for a password. Update OpenSSH, or log in with a key.';
 
 /** The questions of one login, with their answers. */
 class Dialogue {

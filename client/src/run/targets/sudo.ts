@@ -39,7 +39,7 @@ const REFUSALS: readonly (readonly [RegExp, string])[] = [
   ],
   [
     /password (is|has) expired|change your password/i,
-    'your password has expired. Change it there.',
+    'your password has expired. Change it on that machine.',
   ],
 ];
 
@@ -134,7 +134,8 @@ class RootOpening {
   async #ask(before: string, signal = new AbortController().signal): Promise<string | undefined> {
     const last = lastAccepted.get(this.#targetKey);
     const other = last?.login === this.#login ? undefined : last?.login.answers.get(PASSWORD);
-    const offer = other === undefined ? '' : ` (leave it empty for that of ${last?.name})`;
+    const offer =
+      other === undefined ? '' : ` (leave it empty to use the same as for ${last?.name})`;
     const title = `sudo on ${targetTitle(this.#address)}`;
     const text = `${before}Password for sudo${offer}: `;
     for (;;) {

@@ -110,13 +110,13 @@ async function explainEnd({ address, ssh, signal }: Call, shell: ShellProcess): 
   const code = await shell.finish();
   if (signal?.aborted) return signal.reason;
   if (shell.timedOutAfterMs !== undefined) {
-    const message = `${targetTitle(address)} has not answered for ${shell.timedOutAfterMs / 1000} s.`;
+    const message = `${targetTitle(address)} has not answered for ${shell.timedOutAfterMs / 1000} s. Check that it is up and reachable.`;
     return new TargetError('unreachable', message);
   }
   const target = address.via ?? address;
   if (code === 'ENOENT') {
     const [program = 'sh'] = connectionTo(target).prefix();
-    const message = `${target.name} is reached with ${program}, which is not installed here or not on the PATH.`;
+    const message = `${target.name} is reached with ${program}, which was not found on this machine. Install it, or add it to the PATH.`;
     return new TargetError('no-transport', message);
   }
   const [ofTarget = '', ofHost] = shell.stderr.split(HOP_MARKER);
@@ -194,7 +194,7 @@ function explainFailure(
 ): TargetError {
   const { via } = address;
   if (via && /\bssh: (command )?not found/.test(stderr)) {
-    const message = `${via.name} reaches other hosts with ssh, which is not installed there.`;
+    const message = `${via.name} reaches other hosts with ssh, which is not installed there. Install the OpenSSH client on it.`;
     return new TargetError('no-transport', message);
   }
   const connection = connectionTo(address);
@@ -203,7 +203,7 @@ function explainFailure(
   const known = connection.explain?.(stderr);
   const sentences = known
     ? [via && `From ${via.name}:`, known.message]
-    : [`The shell on ${targetTitle(address)} ended before its work was done.`, connection.hint];
+    : [`The shell on ${targetTitle(address)} ended unexpectedly.`, connection.hint];
   const message = [...sentences, output, byHandText(address, sshOptions)].filter(Boolean).join(' ');
   return new TargetError(known?.code ?? 'unreachable', message);
 }

@@ -116,8 +116,12 @@ describe('The engine for many hosts', () => {
   });
 
   it.each([
-    ['fio', { fio: undefined }, /^On two: The host has no fio/],
-    ['fio', { fio: { version: '3.36' } }, /^On two: Its fio is 3.36, and the target's is 3.33/],
+    ['fio', { fio: undefined }, /^On two: fio is not installed on the host/],
+    [
+      'fio',
+      { fio: { version: '3.36' } },
+      /^On two: This host has fio 3.36, but the target has 3.33/,
+    ],
     ['vdbench', { vdbench: { version: '5.04.06' }, java: { version: '1.8' } }, /same version/],
     ['builtin', {}, /^hd=two is another host/],
   ])('is not %s with %j', (wanted, programs, message) => {
@@ -156,9 +160,9 @@ describe('A disk that several hosts see', () => {
 
   it('is never written to while one of them has it in use, under whatever name', () => {
     expect(ruling({ uses })).toBe(
-      '/dev/sdc is never written to while two has the same disk as /dev/sdx, where it is mounted on /home. End that use first, or choose other storage.',
+      '/dev/sdc is in use, so BenchLens will not write to it: two has the same disk as /dev/sdx, where it is mounted on /home. If this is the right storage, first unmount it. Otherwise, choose another path.',
     );
-    expect(ruling({ uses, serial: 'mpath-3600a' })).toMatch(/never written/);
+    expect(ruling({ uses, serial: 'mpath-3600a' })).toMatch(/is in use/);
   });
 
   it('may be reached by a multipath map there, unless that is in use', () => {
@@ -190,7 +194,7 @@ describe('A disk that several hosts see', () => {
     const answers = ['two:/dev/sdc', ' two:sdc ', '/dev/sdc', 'sdc', 'two:', 'yes', ''];
     const accepted = answers.filter((typed) => isTypedName(question.typedName, typed));
     expect(accepted).toEqual(['two:/dev/sdc', ' two:sdc ']);
-    expect(question.details.at(-1)).toMatch(/same as on one/);
+    expect(question.details.at(-1)).toMatch(/same storage as on one/);
   });
 });
 

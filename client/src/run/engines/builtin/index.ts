@@ -22,9 +22,12 @@ export const builtinEngine: Engine = {
 
   availability({ programs: { node } }) {
     if (Number.parseInt(node?.version ?? '0') >= OLDEST_NODE) return { version };
-    const found = node?.version === undefined ? 'none' : `only ${node.version}`;
+    const found =
+      node?.version === undefined
+        ? 'it is not installed on the target'
+        : `the target has ${node.version}`;
     return {
-      problem: `${TITLE} needs Node.js ${OLDEST_NODE} or later, and the target has ${found}. Install it, or name it as "node" in benchlens.json.`,
+      problem: `${TITLE} needs Node.js ${OLDEST_NODE} or later, but ${found}. Install it, or set "node" to its path in benchlens.json.`,
     };
   },
 

@@ -29,7 +29,7 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   if (storage.size === undefined) {
     if (range === undefined && pieces === 1 && hits === 0)
       return [`offset=${Math.max(lowest, offset)}`];
-    const message = `A job file needs the size of ${sd.lun} for range=, streams=, rhpct= or whpct=. Give ${sd.name} a size=.`;
+    const message = `A job file needs the size of ${sd.lun} for range=, streams=, rhpct= or whpct=. Add size= to sd ${sd.name}.`;
     throw refusal('no-size', message, findSpan(plan, 'sd', sd.name, 'lun'));
   }
 
@@ -43,7 +43,7 @@ export function areaOptions(stream: FioStream, storage: Storage, run: Run, plan:
   const hitBytes = hits > 0 ? roundedDown(sd.hitarea ?? DEFAULT_HIT_AREA, block) : 0;
   if (to >= size + 1) throw rangeBeyondSd(plan, wd, sd, size);
   if (length - hitBytes < 2 * block || (hits > 0 && hitBytes === 0)) {
-    const message = `The part of ${sd.lun} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
+    const message = `The part of ${sd.lun} that wd ${wd.name} uses is too small for two transfers of ${sizeText(block)}. Raise size= or range=, or lower xfersize=.`;
     throw refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));
   }
 

@@ -23,7 +23,7 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
   refuseIfAny(findUnsupported(job));
   const relative = job.runs.find(relativeRate);
   if (relative) {
-    const message = `The rate of ${relative.rd} depends on an earlier result, which a job file cannot express. "benchlens run --engine fio" can run it.`;
+    const message = `The rate of rd ${relative.rd} depends on an earlier result, which a job file cannot express. Give it a fixed rate, or run the profile in BenchLens with the fio engine.`;
     throw refusal('unsupported', message, findSpan(plan, 'rd', relative.definition, 'iorate'));
   }
 
@@ -39,7 +39,7 @@ export function exportFioJob(plan: Plan, request: RunRequest): string {
     const translation = translate(run, { plan, storageOf, usesRamp: true });
     for (const approximation of translation.approximations) approximations.add(approximation);
     if (run.pause > 0 && index < job.runs.length - 1)
-      approximations.add('A job file has no pause= between its runs.');
+      approximations.add('A job file cannot pause between points, so pause= is ignored.');
     if (run.parameters.rd.search !== undefined)
       approximations.add('A job file cannot search for a rate, so it runs such an rd once.');
     const title = comment(`rd=${run.rd} ${loopsText(run.loops)}`);
@@ -69,14 +69,14 @@ function notesOnLuns({ runs }: Job, written: ReadonlySet<string>): string[] {
   const luns = new Set(runs.flatMap(({ parameters }) => parameters.sds.map(({ lun }) => lun)));
   return [...luns].map((lun) =>
     written.has(lun)
-      ? `OVERWRITES ${lun}, and asks nobody first.`
+      ? `OVERWRITES ${lun}, without asking first.`
       : `Only reads ${lun}, which must exist in full: this job does not create or extend it.`,
   );
 }
 
 function spellFilename({ name, lun }: SdParameters, plan: Plan): string {
   if (UNSPELLABLE.test(lun)) {
-    const message = `fio would read the path ${lun} in a job file as another. Use a link with a plainer name.`;
+    const message = `fio would misread the path ${lun} in a job file. Use a symbolic link whose name has no special characters.`;
     throw refusal('unsupported', message, findSpan(plan, 'sd', name, 'lun'));
   }
   // A colon would part two names, and a lone hyphen is standard input.

@@ -13,11 +13,11 @@ export const fioEngine: Engine = {
   name: 'fio',
 
   availability({ programs: { fio } }) {
-    const remedy = 'Install the package fio, or name the program as "fio" in benchlens.json.';
-    if (!fio) return { problem: `The target has no fio. ${remedy}` };
+    const remedy = 'Install the fio package, or set "fio" to its path in benchlens.json.';
+    if (!fio) return { problem: `fio is not installed on the target. ${remedy}` };
     if (fio.version === undefined) {
       const [complaint = ''] = (fio.complaint ?? '').split('\n');
-      return { problem: `${fio.path} does not tell its version ("${complaint}"). ${remedy}` };
+      return { problem: `${fio.path} does not report its version ("${complaint}"). ${remedy}` };
     }
     if (!isOlder(fio.version, OLDEST)) return { version: fio.version };
     return { problem: `fio ${fio.version} is too old: it must be ${OLDEST} or later. ${remedy}` };
@@ -31,7 +31,7 @@ export const fioEngine: Engine = {
   /** The protocol between a client and a server changes with nearly every release. */
   findHostProblem({ programs: { fio: own } }, { programs: { fio } }) {
     if (own?.version === fio?.version) return undefined;
-    return `Its fio is ${own?.version}, and the target's is ${fio?.version}. A client and its servers need the same version.`;
+    return `This host has fio ${own?.version}, but the target has ${fio?.version}. Install the same version on both.`;
   },
 
   effectiveJob: (job) => withoutLoginCommands(job, { keepsPrograms: false }),

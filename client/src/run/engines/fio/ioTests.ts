@@ -98,7 +98,7 @@ function createReader(setup: Setup): (line: string) => readonly RunEvent[] {
       return [{ type: 'start', run: first, ioInterface: 'threads' }];
     }
     if (type === 'fault' && test) {
-      const message = `No file can be made in ${test.scratch}: ${words.slice(1).join(' ')}.`;
+      const message = `A file cannot be created in ${test.scratch}: ${words.slice(1).join(' ')}.`;
       return toEvent(test, 'scratch', { code: 'cannot-open', message });
     }
     if (!call) return [];
@@ -189,7 +189,7 @@ function explainFailure({ test, reports: { error, messages } }: TestCall): Probl
   const errno = error?.errno ?? 0;
   const wasOpened = messages.some((line) => line.includes('io_u error'));
   if (errno === EINVAL && !test.cache && !wasOpened) {
-    const message = `${test.scratch} has no direct I/O. Choose another place, or add cache=yes.`;
+    const message = `${test.scratch} does not support direct I/O. Choose another folder, or add cache=yes.`;
     return { code: 'no-direct-io', message };
   }
   const complaint = messages.find((line) => /error/i.test(line)) ?? messages[0] ?? 'fio failed';

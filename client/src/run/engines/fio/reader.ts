@@ -43,7 +43,7 @@ export function createReader(setup: Setup): (line: string) => readonly RunEvent[
     }
     if (!call) return [];
     if (type === 'going')
-      return [{ type: 'step', name: 'figures come at its end', seconds: Number(first) }];
+      return [{ type: 'step', name: 'no figures until this point ends', seconds: Number(first) }];
     call.reports.take(type ?? '', words);
     if (type === 'cpu') call.takeCpu(Number(first), Number(second));
     else if (type === 'tick') return call.tick();

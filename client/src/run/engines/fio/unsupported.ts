@@ -14,6 +14,7 @@ import {
   settingSpan,
   findMissingBaseRate,
   type Capabilities,
+  unsupportedText,
 } from '../support';
 import { spreadOverHosts } from './hosts/spread';
 import {
@@ -90,7 +91,7 @@ const CONFLICTS: readonly Conflict[] = [
   {
     section: 'wd',
     key: 'seekpct',
-    what: 'seekpct=eof beside a workload that has no end, or with maxdata',
+    what: 'seekpct=eof together with a workload that has no end, or with maxdata',
     applies: ({ wd }, { parameters: { rd, wds } }) =>
       wd.seekpct < 0 && (wds.some(({ seekpct }) => seekpct >= 0) || 'maxdata' in rd),
   },
@@ -103,7 +104,7 @@ const CONFLICTS: readonly Conflict[] = [
   {
     section: 'wd',
     key: 'streams',
-    what: 'streams= unless they are sequential, at full speed, and have equally many threads',
+    what: 'streams= unless they are sequential, at full speed, and have the same number of threads',
     applies: ({ wd, threads }, run) =>
       'streams' in wd && (wd.seekpct > 0 || isPaced(run) || threads % Number(wd.streams) !== 0),
   },
@@ -130,7 +131,7 @@ const CONFLICTS: readonly Conflict[] = [
   {
     section: 'rd',
     key: 'maxdata',
-    what: 'maxdata= at a rate in percent',
+    what: 'maxdata= with a rate given in percent',
     applies: (_, run) => 'maxdata' in run.parameters.rd && relativeRate(run) !== undefined,
   },
   {
@@ -173,14 +174,14 @@ function findConflict(conflict: Conflict, { plan, runs }: Job): Problem | undefi
     if (!stream) continue;
     const name = section === 'rd' ? run.definition : stream[section].name;
     const span = settingSpan(plan, run, section, name, key);
-    return { code: 'unsupported', message: `fio cannot do ${what}. Vdbench can.`, span };
+    return { code: 'unsupported', message: unsupportedText('fio', what), span };
   }
   return undefined;
 }
 
 function versionConflicts(version: string | undefined): Conflict[] {
   if (version === undefined || !isOlder(version, NEWER_FEATURES)) return [];
-  const age = `before version ${NEWER_FEATURES}, and the target has ${version}`;
+  const age = `before version ${NEWER_FEATURES} (the target has ${version})`;
   return [
     {
       section: 'sd',
@@ -238,7 +239,7 @@ export function findUnsupportedOnHosts(job: Job, version: string | undefined): P
         'streams' in wd && placement.lunsOf(sd).size > 1 && placement.hostsOf(wd).length > 1,
     );
     if (!split) continue;
-    const message = 'fio cannot do streams= on an sd that several hosts use. Vdbench can.';
+    const message = unsupportedText('fio', 'streams= on an sd that several hosts use');
     return [{ code: 'unsupported', message, span: findSpan(plan, 'wd', split.wd.name, 'streams') }];
   }
   return [];

@@ -21,7 +21,10 @@ export const molproEngine: Engine = {
 
   availability({ programs: { molpro } }) {
     if (molpro) return { version: molpro.version ?? 'unknown' };
-    return { problem: 'The target has no Molpro. Name its program as "molpro" in benchlens.json.' };
+    return {
+      problem:
+        'Molpro was not found on the target. If it is installed, set "molpro" to its path in benchlens.json.',
+    };
   },
 
   findUnsupported,
@@ -56,10 +59,11 @@ function findUnsupported({ plan, runs, request }: Job): Problem[] {
   const other = first && runs.find((run) => placeOf(run) !== placeOf(first));
   if (other) {
     const message =
-      'Molpro runs a whole input with one scratch and one jobs, and these cards differ. Run one card at a time.';
+      'These cards differ in scratch or jobs, but Molpro uses one value of each for a whole input. Run one card at a time.';
     return [{ code: 'unsupported', message, span: findSpan(plan, 'iotest', other.definition) }];
   }
-  const message = 'Molpro runs an input only as it is, so it has no smoke test.';
+  const message =
+    'A smoke test is not possible with Molpro, which cannot shorten an input. Start a full run instead.';
   return request.smoke ? [{ code: 'unsupported', message }] : [];
 }
 
@@ -75,7 +79,11 @@ function prepareLaunch(setup: Setup): PreparedLaunch {
     upload: `file-${index}`,
   }));
   const clash = files.slice(1).find(({ name }) => /^(\/|input\.(inp|out)$)/.test(name));
-  if (clash) throw refusal('unsupported', `The input reads ${clash.name}. Give that another name.`);
+  if (clash)
+    throw refusal(
+      'unsupported',
+      `The input reads ${clash.name}, but a run cannot use an absolute path or the names input.inp and input.out. Give the file another, relative name.`,
+    );
 
   // The input lies so deep in its folder that `../name` stays inside it.
   const climbs = files.map(({ name }) => name.split('/').filter((part) => part === '..').length);

@@ -28,10 +28,10 @@ const MOST_CONTEXT = 30;
 
 const WRONG_JAVA: Problem = {
   code: 'wrong-java',
-  message: `This Vdbench does not run on the target's Java. Install Java 8, or name its program as "java" in benchlens.json.`,
+  message: `This Vdbench does not run on the target's Java. Install Java 8, or set "java" to its path in benchlens.json.`,
 };
 const NO_UTF8 =
-  'The profile has letters beyond ASCII, and the target lacks the locale C.UTF-8 that Java needs for them.';
+  'The profile has non-ASCII characters, and Java needs the locale C.UTF-8 for them. Install that locale on the target, or remove those characters.';
 
 /** Words that point at a parameter without naming it. */
 const HINTS: Readonly<Record<string, RegExp>> = {
@@ -124,9 +124,13 @@ export class FailureDetector {
     if (code === 'no-utf8') return { code, message: NO_UTF8 };
     const location = this.#listStoragePaths()[index];
     if (code === 'old-folder' || !location) {
-      return { code, message: 'The folder for the reports exists already, so nothing was run.' };
+      return {
+        code,
+        message:
+          'The folder for the reports exists already, so nothing was run. Start the run again.',
+      };
     }
-    const message = `No link to ${location.path} can be made in the run's folder.`;
+    const message = `A link to ${location.path} cannot be created in the run's folder. Check the free space there.`;
     return { code, message, span: findPathSpan(location, this.#setup.job.plan) };
   }
 
@@ -163,7 +167,7 @@ export class FailureDetector {
       .map((text) => toSentence(this.#withRealPaths(text)));
     return {
       code: 'engine-failed',
-      message: `Vdbench failed: ${sentences.join(' ')} The record's engine.log has all that it said.`,
+      message: `Vdbench failed: ${sentences.join(' ')} Its full output is in the result's engine.log.`,
       span: this.#findFailureSpan(reason, location),
     };
   }

@@ -29,7 +29,7 @@ export const vdbenchEngine: Engine = {
 
   findHostProblem({ programs: { vdbench: own } }, { programs: { vdbench } }) {
     if (own?.version === vdbench?.version) return undefined;
-    return `Its Vdbench is ${own?.version}, and the target's is ${vdbench?.version}. A master and its workers need the same version.`;
+    return `This host has Vdbench ${own?.version}, but the target has ${vdbench?.version}. Install the same version on both.`;
   },
 
   effectiveJob: (job) =>

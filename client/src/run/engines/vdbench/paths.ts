@@ -85,7 +85,7 @@ function listStoragePathsOnHosts(setup: Setup): StoragePath[] {
     const [path = ''] = paths;
     if (paths.size === 1 && PLAIN.test(path))
       return { section: 'fsd', name, path, profilePath: path };
-    const message = `With other hosts, an anchor must be one path on all of them, of plain letters, digits, dots and hyphens. This is ${listed([...paths])}.`;
+    const message = `An anchor must have the same path on every host, with only letters, digits, dots and hyphens in its names. This anchor is ${listed([...paths])}.`;
     throw refusal('unsupported', message, findSpan(job.plan, 'fsd', name, 'anchor'));
   });
   return [...ofLuns, ...ofAnchors];
@@ -95,7 +95,7 @@ function listStoragePathsOnHosts(setup: Setup): StoragePath[] {
 function choosePathName({ path, kind }: Lun, link: string, sd: string, { plan }: Job): string {
   if (kind === 'file') return link;
   if (path.startsWith('/dev') && PLAIN.test(path)) return path;
-  const message = `Vdbench would take the device ${path} for a file. Use its plain name under /dev.`;
+  const message = `Vdbench would treat the device ${path} as a file. Use its plain name under /dev.`;
   throw refusal('unsupported', message, findSpan(plan, 'sd', sd, 'lun'));
 }
 

@@ -31,7 +31,7 @@ const PERCENTAGES = { since: '5.04.07', keys: /^(maxdata(read|written)?|wss)$/ }
 const OLDEST = '5.04.05';
 /** Before this version, Vdbench takes Java 10 to 19 for older than Java 7. */
 const FIRST_FOR_ANY_JAVA = '5.04.07';
-const JAVA_REMEDY = 'or name its program as "java" in benchlens.json.';
+const JAVA_REMEDY = 'or set "java" to its path in benchlens.json.';
 
 export function findUnsupported(job: Job, { runsFolder, programs }: Probe): Problem[] {
   const { plan } = job;
@@ -78,12 +78,12 @@ function checkItem(
 ): Problem | undefined {
   const since = SINCE[section]?.[key];
   if (since !== undefined && version < since) {
-    const message = `${key}= needs Vdbench ${since}, and the target has ${version}.`;
+    const message = `${key}= needs Vdbench ${since}, but the target has ${version}. Install a newer Vdbench, or remove that setting.`;
     return { code: 'too-new', message, span };
   }
   if (section === 'general' && key === 'loop') {
     const message =
-      'loop= would start runs that the plan does not have. Leave it out, and ask BenchLens to repeat the run.';
+      'BenchLens does not support loop=, because it would run points that are not in the plan. Remove it, and run the profile with repeats instead.';
     return { code: 'unsupported', message, span };
   }
   const isReplaced = key === 'lun' || key === 'anchor';
@@ -132,19 +132,21 @@ export const availability: Engine['availability'] = ({ programs: { vdbench, java
   if (!vdbench) {
     return {
       problem:
-        'The target has no Vdbench. Download it from Oracle, and put its vdbench script on the PATH, or name that as "vdbench" in benchlens.json.',
+        'Vdbench is not installed on the target. Download it from Oracle. Then put its vdbench script on the PATH, or set "vdbench" to its path in benchlens.json.',
     };
   }
   if (java?.version === undefined) {
     if (java?.obstacle) return { problem: `Vdbench needs Java. ${java.obstacle}` };
-    const found = java ? `${java.path} does not tell its version` : 'the target has none';
-    return { problem: `Vdbench needs Java, and ${found}. Install Java 8 or later, ${JAVA_REMEDY}` };
+    const found = java
+      ? `${java.path} does not report its version`
+      : 'it is not installed on the target';
+    return { problem: `Vdbench needs Java, but ${found}. Install Java 8 or later, ${JAVA_REMEDY}` };
   }
   const { version, path, complaint = '' } = vdbench;
   if (version === undefined) {
     const [first = 'nothing'] = complaint.split('\n').filter((line) => line.trim() !== '');
     return {
-      problem: `${path} does not start. It says: ${first.trim()}. It needs its whole folder at a path without blanks, and a Java that suits it, which is ${java.version} here.`,
+      problem: `${path} does not start. It says: ${first.trim()}. Check that its folder is complete, that its path has no spaces, and that it works with Java ${java.version}.`,
     };
   }
   if (version < OLDEST) {

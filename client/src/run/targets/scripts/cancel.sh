@@ -14,7 +14,7 @@ for _ in 1 2 3 4 5; do
   is_alive || break
   sleep 0.05
 done
-[ -z "$(run_pids)" ] || fail stuck 'A process of the run is waiting for its device, and cannot be ended.'
+[ -z "$(run_pids)" ] || fail stuck 'A process of the run is waiting for its device, and cannot be stopped. Check the device and the kernel log, and cancel again.'
 for supervisor in $supervisors; do
   ! grep -qs '^State:[[:space:]]*[Tt]' "/proc/$supervisor/status" ||
     fail stuck "The process $supervisor, which supervises the run, is stopped and cannot be continued."

@@ -48,9 +48,9 @@ stamp() {
 # Sets $runs to the folder for this account's runs, and creates it. Its path is plain, since Vdbench
 # hands its report folder to a shell unquoted.
 open_runs_folder() {
-  [ "$(uname -s)" = Linux ] || fail unsupported "It runs $(uname -s), and only Linux can be probed."
+  [ "$(uname -s)" = Linux ] || fail unsupported "It runs $(uname -s), but a remote target must run Linux."
   for tool in awk find flock grep head ls readlink sed setsid sort stat tail tr; do
-    has $tool || fail unsupported "It lacks the program $tool."
+    has $tool || fail unsupported "The program $tool is missing. Install it there."
   done
   runs=${BENCHLENS_RUN_DIR:-}
   for folder in /var/tmp /tmp; do
@@ -58,7 +58,7 @@ open_runs_folder() {
   done
   (umask 077 && mkdir -p "$runs") 2>/dev/null
   [ -d "$runs" ] && [ -O "$runs" ] && [ ! -L "$runs" ] ||
-    fail unsupported "It has no folder for runs that this user owns (${runs:-/var/tmp})."
+    fail unsupported "This user has no folder of its own for runs (${runs:-/var/tmp}). Set BENCHLENS_RUN_DIR there to a folder that this user owns."
   part=$(find_replaceable "$runs")
   [ -z "$part" ] ||
     fail unsupported "Root cannot keep its runs in $runs, since another account can change $part. Set BENCHLENS_RUN_DIR there to another folder."
@@ -69,7 +69,7 @@ open_runs_folder() {
 expand_work_dir() {
   case ${work?} in \~ | \~/*) work=${BENCHLENS_ACCOUNT_HOME:-$HOME}${work#?} ;; esac
   [ -d "$work" ] || case /$work in
-    */\$[A-Za-z_\{]*) fail work-dir "Its workDir $work has a variable, which is not replaced. Write the path out in benchlens.json." ;;
+    */\$[A-Za-z_\{]*) fail work-dir "Its workDir $work contains a variable, which BenchLens does not expand. Write the full path in benchlens.json." ;;
   esac
 }
 

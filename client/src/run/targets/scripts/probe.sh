@@ -42,7 +42,7 @@ find_obstacle() {
     *) part=$(find_replaceable "$2") ;;
   esac
   if [ -n "$part" ]; then
-    echo "$2 is not run as root, since another account can change $part. Make root or your account its owner, and let no other write to it (chown, chmod go-w)."
+    echo "$2 is not run as root, since another account can change $part. Make root or your account its owner, and let no other account write to it (chown, chmod go-w)."
   elif interpreter=$(find_missing_interpreter "$2"); then
     echo "$2 is a script for $interpreter, which is not installed. Install it."
   elif [ "$1" = vdbench ] && [ -e "${2%/*}/vdbench.jar" ]; then
@@ -92,7 +92,7 @@ if [ "$work" != - ]; then
   # Under sudo it belongs to the account, if that can create it.
   [ -d "$work" ] || [ -z "${BENCHLENS_ACCOUNT-}" ] || $BENCHLENS_AS_ACCOUNT mkdir -p -- "$work" 2>/dev/null
   mkdir -p -- "$work" 2>/dev/null && work=$(readlink -f -- "$work") ||
-    fail work-dir "Its workDir $work cannot be created."
+    fail work-dir "Its workDir $work cannot be created. Check its permissions, or change workDir in benchlens.json."
   emit work "$work"
   emit free "$(LC_ALL=C stat -f -c '%a %S' "$work")"
 fi

@@ -28,7 +28,7 @@ export function planAllocation(
   }
   const [joined, option, value] = own.map((word) => JOINED_OPTION.exec(word)).find(Boolean) ?? [];
   if (joined !== undefined) {
-    const message = `Each entry of "sbatchArgs" in benchlens.json is one word for sbatch. Write "${option}", "${value}" in place of "${joined}".`;
+    const message = `Each entry of "sbatchArgs" in benchlens.json must be a single argument for sbatch. Write "${option}", "${value}" in place of "${joined}".`;
     throw refusal('bad-configuration', message);
   }
   const partitions = findPartitions(own, scheduler?.partitions ?? []);
@@ -119,7 +119,7 @@ function planTime(
   partitions: readonly Partition[],
 ): Pick<Allocation, 'args' | 'notes'> {
   if (needed === undefined) {
-    const note = `The input does not tell how long it takes, so the job gets its partition's default time limit. To set one, add --time to "sbatchArgs" in benchlens.json.`;
+    const note = `The duration of this run is not known, so the job gets its partition's default time limit. To set one, add --time to "sbatchArgs" in benchlens.json.`;
     return { args: [], notes: [note] };
   }
   const limits = partitions.map(({ limitSec = Infinity }) => limitSec);
@@ -128,6 +128,6 @@ function planTime(
   if (wanted <= most)
     return { args: [`--time=${wanted / 60}`, `--signal=B:USR1@${WARNING_SECONDS}`], notes: [] };
   // The early signal would take time that the run may need.
-  const note = `On slow storage the run may take ${durationText(wanted)}, and its partition allows ${durationText(most)}. If it reaches that limit, it can be resumed.`;
+  const note = `On slow storage the run may take ${durationText(wanted)}, but its partition allows only ${durationText(most)}. If it reaches that limit, it can be resumed.`;
   return { args: [`--time=${Math.floor(most / 60)}`], notes: [note] };
 }

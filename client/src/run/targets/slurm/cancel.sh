@@ -12,7 +12,7 @@ fi
 give_up() {
   [ ! -e "$folder/unstarted" ] || exit 0
   rm -f "$folder/cancel"
-  fail stuck "Slurm did not take the request to cancel: $(printf '%s\n' "$answer" | tail -n 1)"
+  fail stuck "Slurm did not accept the request to cancel: $(printf '%s\n' "$answer" | tail -n 1)"
 }
 
 find_slurm

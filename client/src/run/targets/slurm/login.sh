@@ -6,7 +6,7 @@ find_slurm() {
     eval "$(bash -lc 'export -p' 2>/dev/null |
       sed -En 's/^(declare -x|export) ((PATH|LD_LIBRARY_PATH|SLURM_CONF)=)/export \2/p')"
   fi
-  has sbatch || fail unsupported 'It has no sbatch. Set "host" to a login node of the cluster.'
+  has sbatch || fail unsupported 'The program sbatch was not found. Set "host" to a login node of the cluster.'
   # These would hide a job from the answers.
   # shellcheck disable=SC2046 # Each name is a word.
   unset $(env | sed -En 's/^((SQUEUE|SCANCEL|SINFO)_[A-Z_0-9]*)=.*/\1/p')

@@ -5,7 +5,7 @@ find_slurm
 expand_work_dir
 # Links are not followed, since the nodes may reach the folder through other ones.
 absolute=$(mkdir -p -- "$work" 2>/dev/null && CDPATH='' cd -- "$work" && pwd) ||
-  fail work-dir "Its workDir $work cannot be created."
+  fail work-dir "Its workDir $work cannot be created. Check its permissions, or change workDir in benchlens.json."
 emit host "$(uname -n)"
 emit work "$absolute"
 emit runs "${absolute%/}/benchlens-runs-$(id -u)"

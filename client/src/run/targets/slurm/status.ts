@@ -93,7 +93,7 @@ export function describeWait(
   const [node, stage] = [reading.lines('node')[0], reading.lines('stage')[0]];
   if (reading.has('over')) return `${job} has ended; waiting for its last files`;
   if (state === 'SUSPENDED') return `${job} is suspended`;
-  if (stage === 'waiting') return `${job} waits for another run on ${node} to end`;
+  if (stage === 'waiting') return `${job} is waiting for another run on ${node} to end`;
   if (stage === 'removing') return `${job} is removing its data on ${node}`;
   if (isPlaced) return undefined;
   if (node !== undefined) return `${job} is starting on ${node}`;
@@ -225,12 +225,12 @@ function explainState(
     case 'PREEMPTED':
       return interrupted(
         'preempted',
-        `${job} had to give ${node} to another job. The run can be resumed.`,
+        `${job} was preempted by another job on ${node}. The run can be resumed.`,
       );
     case 'DEADLINE':
       return interrupted(
         'time-limit',
-        `${job} could not end before the --deadline in "sbatchArgs".`,
+        `${job} could not finish before the --deadline in "sbatchArgs". Set a later deadline in benchlens.json.`,
       );
     case 'OUT_OF_MEMORY':
       return failed(
@@ -248,7 +248,7 @@ function explainState(
   if (!reading.has('unstarted'))
     return interrupted(
       'interrupted',
-      `${job} ${how}, and did not write its own end. It was killed, or ${node} failed.${said} The run can be resumed.`,
+      `${job} ${how}, and did not finish normally. It was killed, or ${node} failed.${said} The run can be resumed.`,
     );
   const cancelled = state === 'UNKNOWN' ? 'It was cancelled, or its' : 'Its';
   return (state === 'UNKNOWN' ? interrupted : failed)(

@@ -174,7 +174,7 @@ describe('what fio refuses', () => {
   it('what only a later fio has', () => {
     const job = jobFor(profile({ sd: 'openflags=o_dsync' }));
     const [problem] = fioEngine.findUnsupported(job, probeWith({ fio: { version: '3.16' } }));
-    expect(problem.message).toMatch(/before version 3\.24, and the target has 3\.16/);
+    expect(problem.message).toMatch(/before version 3\.24 \(the target has 3\.16/);
   });
 
   it('a lun too small for its transfers', () => {

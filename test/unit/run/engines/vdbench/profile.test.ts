@@ -219,8 +219,11 @@ describe('the Vdbench engine refuses', () => {
 describe("Vdbench's availability", () => {
   const old = { path: '/v', version: '5.04.05' };
   it.each([
-    [{ vdbench: undefined }, /no Vdbench.*"vdbench" in benchlens\.json/],
-    [{ java: undefined, vdbench: { path: '/v' } }, /needs Java, and the target has none/],
+    [{ vdbench: undefined }, /Vdbench is not installed.*"vdbench" to its path in benchlens\.json/],
+    [
+      { java: undefined, vdbench: { path: '/v' } },
+      /needs Java, but it is not installed on the target/,
+    ],
     [{ vdbench: old }, /5\.04\.05 does not run on Java 17\.0\.2\. Install Java 8/],
     [{ java: { version: '1.6.0_45' } }, /does not run on Java 1\.6/],
     [{ vdbench: { path: '/v', complaint: 'no main class' } }, /\/v does not start.*no main class/],

@@ -68,6 +68,6 @@ function hitAreaBytes({ run, wd, sd }: SdUse): number {
 }
 
 function tooSmall({ plan, wd, sd, lun, block }: SdUse): Error {
-  const message = `The part of ${lun.path} that ${wd.name} uses has no room for two transfers of ${sizeText(block)}.`;
+  const message = `The part of ${lun.path} that wd ${wd.name} uses is too small for two transfers of ${sizeText(block)}. Raise size= or range=, or lower xfersize=.`;
   return refusal('too-small', message, findSpan(plan, 'sd', sd.name, 'size'));
 }

@@ -111,8 +111,8 @@ function queueingWarning({ metrics }: Point, addedMs = 0): QualityWarning | unde
   );
   return {
     code: 'engine-queueing',
-    message: `About ${added} ms of the mean latency of ${whole} ms passed in the built-in engine's own queue, so the storage had fewer I/Os outstanding than threads= says.`,
-    remedy: `Use at most ${MOST_BLOCKING} threads in a run, or fio or Vdbench.`,
+    message: `About ${added} ms of the mean latency of ${whole} ms was spent in the built-in engine's own queue, so the storage had fewer I/Os outstanding than threads= asks for.`,
+    remedy: `Use at most ${MOST_BLOCKING} threads in a run, or use fio or Vdbench.`,
   };
 }
 

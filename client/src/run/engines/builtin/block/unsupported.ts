@@ -87,7 +87,7 @@ function findMachineLimit(run: JobRun, { plan }: Job, probe: Probe): Problem | u
   const { platform, memory = Infinity } = probe;
   for (const { name, openflags } of run.parameters.sds) {
     if (platform !== 'linux' && !areLinuxFlags(openflags)) {
-      const message = `${TITLE} takes open flags as numbers only on Linux.`;
+      const message = `${TITLE} supports numbers in openflags= only on Linux. Use named flags, such as o_direct.`;
       return {
         code: 'unsupported',
         message,

@@ -14,6 +14,7 @@ import {
   listTransferSizes,
   findMissingBaseRate,
   type Capabilities,
+  unsupportedText,
 } from '#run/engines/support';
 import { LARGEST_TRANSFER, RD_CAPABILITIES, TITLE } from '../settings';
 import { listWorkloads, MOST_THREADS, listFsds } from './translate';
@@ -91,7 +92,7 @@ function checkFormatSettings(plan: Plan): Problem[] {
   };
   return Object.entries(isSupported).flatMap(([key, passes]) => {
     if (passes) return [];
-    const message = `${TITLE} cannot do the ${key}= of fwd=format. Vdbench can.`;
+    const message = unsupportedText(TITLE, `${key}= on fwd=format`);
     return { code: 'unsupported', message, span: findSpan(plan, 'fwd', 'format', key) };
   });
 }
@@ -103,14 +104,14 @@ function checkSizes(run: JobRun, plan: Plan): Problem[] {
     return Math.max(fileCount(shape), directoryCount(shape)) > MOST_ENTRIES;
   });
   if (huge) {
-    const message = `${TITLE} handles ${grouped(MOST_ENTRIES)} files or directories in one fsd, and fsd=${huge.name} has more. Divide them over several fsds.`;
+    const message = `${TITLE} handles at most ${grouped(MOST_ENTRIES)} files or directories in one fsd, and fsd=${huge.name} has more. Divide them over several fsds.`;
     const span = settingSpan(plan, run, 'fsd', huge.name, 'files');
     return [{ code: 'unsupported', message, span }];
   }
   const threads =
     run.kind === 'format' ? trees.length : sumBy(listWorkloads(run), (one) => one.threads);
   if (threads <= MOST_THREADS) return [];
-  const message = `${TITLE} runs at most ${MOST_THREADS} threads on file systems, and ${run.definition} needs ${threads}: at least one for each fwd, fsd and operation. Lower threads=, use fewer fsds, or install Vdbench.`;
+  const message = `${TITLE} runs at most ${MOST_THREADS} threads on file systems, but rd ${run.definition} needs ${threads}: at least one for each fwd, fsd and operation. Lower threads=, use fewer fsds, or install Vdbench.`;
   const span = settingSpan(plan, run, 'fwd', run.parameters.fwds?.[0]?.name ?? '', 'threads');
   return [{ code: 'unsupported', message, span }];
 }
@@ -122,7 +123,7 @@ function checkTargets(run: JobRun, plan: Plan): Problem[] {
     if (readShare !== undefined || (operation !== 'copy' && operation !== 'move')) return [];
     const [from, to] = [trees[tree], trees[target]].map((fsd) => fsd && fileCount(treeShape(fsd)));
     if (target !== tree && from === to) return [];
-    const message = `To ${operation}, fwd=${fwd} needs a target= that is another fsd with as many files.`;
+    const message = `To ${operation}, fwd=${fwd} needs a target= that names another fsd with the same number of files.`;
     return { code: 'no-target', message, span: settingSpan(plan, run, 'fwd', fwd, 'target') };
   });
 }

@@ -65,7 +65,7 @@ export function createHostsReader(setup: Setup): (line: string) => readonly RunE
     if (trouble) return [{ type: 'problem', ...trouble }];
     if (!call) return [];
     if (type === 'going')
-      return [{ type: 'step', name: 'figures come at its end', seconds: Number(first) }];
+      return [{ type: 'step', name: 'no figures until this point ends', seconds: Number(first) }];
     if (type === 'stopped') return call.intervals({ isWhole: false });
     if (type === 'failed') return [{ type: 'problem', ...call.failure() }];
     if (type === 'done') return call.end();

@@ -81,7 +81,7 @@ function findIgnoredErrors(jobs: readonly FioJob[]): QualityWarning[] {
   if (failed.length === 0) return [];
   const names = listed([...new Set(failed.map(({ jobname }) => `[${jobname}]`))], 'and', 3);
   const message = `I/Os of ${names} failed, and may count in the figures.`;
-  const remedy = "Use none of this point's figures. Look at fio's report and the kernel's log.";
+  const remedy = "Do not use this point's figures. Check fio's report and the kernel's log.";
   return [{ code: 'io-errors', message, remedy }];
 }
 
@@ -102,7 +102,7 @@ function findUnevenJobs(
       message: `The jobs did not all run the whole time: ${listed(short, 'and', 3)}. The total is the mean over ${durationText(seconds)}, which is less than the sum of the jobs' own rates.`,
       remedy: isStaggered
         ? "Read each job's own figures, or put stonewall between the steps."
-        : "Read each job's own figures, or give all the same runtime with time_based.",
+        : "Read each job's own figures, or give all jobs the same runtime with time_based.",
     },
   ];
 }

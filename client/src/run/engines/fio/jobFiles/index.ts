@@ -38,15 +38,15 @@ function findProblems(run: JobRun, job: Job, version: string | undefined): Probl
   const span = findSpan(job.plan, 'group', run.definition);
   const problems = listUnwritableLogs(set);
   if (needs && version !== undefined && isOlder(version, needs.version)) {
-    const message = `${needs.name} needs fio ${needs.version} or later, and the target has ${version}.`;
+    const message = `${needs.name} needs fio ${needs.version} or later, but the target has ${version}. Install a newer fio, or remove that setting.`;
     problems.push({ code: 'unsupported', message, span: needs.span });
   }
   if (entries.length === 0) {
-    const reason = `No job of [${run.definition}] would report any figures. Remove it from one.`;
+    const reason = `No job of [${run.definition}] would report any figures. Remove stats=0 from at least one job.`;
     problems.push(refuse('stats=0', reason, span));
   }
   for (const name of Object.keys(environment).filter((key) => key.startsWith('BENCHLENS_'))) {
-    const reason = 'The run needs such names in its environment for itself. Choose another one.';
+    const reason = 'Names that start with BENCHLENS_ are reserved. Rename the variable.';
     problems.push(refuse(`\${${name}}`, reason, span));
   }
   return problems;

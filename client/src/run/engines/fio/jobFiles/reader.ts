@@ -33,7 +33,7 @@ export function createReader({ job }: Setup): (line: string) => readonly RunEven
     if (type === 'layout') return [{ type: 'step', name: 'laying out files' }];
     if (type === 'laid') return [{ type: 'step', name: 'starting', seconds: 0 }];
     if (type === 'going')
-      return [{ type: 'step', name: 'figures come at its end', seconds: first }];
+      return [{ type: 'step', name: 'no figures until this point ends', seconds: first }];
     return call?.take(type, words) ?? [];
   };
 }
@@ -161,7 +161,7 @@ class SetCall {
 
   #end(): RunEvent[] {
     if (!this.#final) {
-      const message = `fio's report on [${this.set.run.definition}] is not whole, or has other jobs than the plan. It is in the record's out folder.`;
+      const message = `fio's report on [${this.set.run.definition}] is incomplete, or lists jobs that were not planned. The report is in the result's out folder.`;
       const span = findSpan(this.#job.plan, 'group', this.set.run.definition);
       return [{ type: 'problem', code: 'engine-failed', message, span }];
     }
@@ -235,7 +235,7 @@ function findInterface({ members }: JobSet): IoInterface | undefined {
 function explainName({ members }: JobSet, index: number, { plan }: Job): RunEvent[] {
   const { name = '', assumes } = members[index] ?? {};
   const cause = assumes?.isSpecial
-    ? `${assumes.path} is no device`
+    ? `${assumes.path} is not a device`
     : `the working directory has a folder, a link or a device called ${assumes?.path}, which fio would use as the job's file`;
   const message = `[${name}] was not started, because ${cause}. Give the job a filename=, or rename its section.`;
   return [{ type: 'problem', code: 'wrong-kind', message, span: findSpan(plan, 'job', name) }];
