@@ -55,7 +55,7 @@ export interface ProcedureRole {
 export const activeRuns = new StateFiles<ActiveRun>(ACTIVE_RUNS, ACTIVE_RUN);
 
 export function explainDamagedEntry(path: string, id = 'ID'): string {
-  return `The state file ${path} is damaged, so its run cannot be followed or cancelled. The run may still be going on its target. To close its record, use "benchlens cancel ${id} --give-up".`;
+  return `The state file ${path} is damaged, so its run cannot be followed or cancelled. The run may still be running on its target. To mark it as interrupted, run "benchlens cancel ${id} --give-up" in a terminal.`;
 }
 
 /** The paths of all active runs, on their targets and on their hosts. */

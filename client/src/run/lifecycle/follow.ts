@@ -1,31 +1,21 @@
-// Follows a run's log to its end, and writes the run's final record.
+// Follows a run's log to its end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findSecrets } from '#common/plan/secrets';
-import type { Point, Problem, RunRecord } from '#common/record';
+import type { Point } from '#common/record';
 import { hideInRecord } from '#results/store/secrets';
-import { findResumeChain } from '#results/compare/sides';
 import { Store, type StoredRecord } from '#results/store';
-import { reasonAndRemedy } from '#common/errors';
-import { groupBy } from '#common/lists';
-import { loopsText } from '#common/plan/valueText';
-import { describePoint } from '#languages';
-import { addLeftDataWarning, placeRun, withRealScratch } from '../batch/report';
-import { reloadActiveRun, activeRuns, hasEngine, type ActiveRun } from './active';
+import { placeRun } from '../batch/report';
+import { reloadActiveRun, activeRuns, type ActiveRun } from './active';
 import type { LivePoint } from '../collector';
-import { LogCopy, removeClosedLogs, storeResult } from './storing';
+import { LogCopy, removeClosedLogs } from './storing';
 import { createTarget } from '../targets';
 import type { FollowEvent } from '../targets/target';
-import { TargetError, type RunExit, type RunArtifacts, type Target } from '../targets/target';
-import { updateKnownData } from '../preflight/knownData';
-import { explainFault } from '../guard';
-import { closeParts, markUnclosed, type ClosedPart } from '../hosts/parts';
-import { withDeviceEvidence, type SamplerOutput } from '../sampler/evidence';
-import { withLeanerEngine } from '../engines/leaner';
-import { findEngine } from '../engines';
-import type { ReportedOutput } from '../engines/engine';
-import { findSpan, type JobRun } from '../job';
-import { withAnswers } from '../answers';
-import { isSurplus, listNeededRuns, listSeries, withWindows, type Series } from '../rounds';
+import { TargetError, type Target } from '../targets/target';
+import type { JobRun } from '../job';
+import type { Series } from '../rounds';
+import { finish, isClosed } from './finish';
+
+export { SaveError } from './finish';
 
 export interface RunUpdate {
   readonly finished: readonly Point[];
@@ -47,6 +37,8 @@ export interface StepProgress {
   readonly title: string | undefined;
   /** How much of the procedure is done, from 0 to 1, as far as that can be known. */
   readonly share: number;
+  /** The runs of the steps after this one. Absent where a search or a set-up command is among them. */
+  readonly laterRuns?: readonly JobRun[] | undefined;
 }
 
 const RETRY_MS = [200, 1000, 2000, 5000];
@@ -157,261 +149,4 @@ export async function refreshRun(started: ActiveRun): Promise<StoredRecord | und
 export async function abandonRun(started: ActiveRun): Promise<StoredRecord | undefined> {
   const active = reloadActiveRun(started);
   return finish(active, await LogCopy.replay(active));
-}
-
-function finish(active: ActiveRun, log: LogCopy, end?: RunExit): Promise<StoredRecord | undefined> {
-  return finishRun(active, log, end).finally(removeClosedLogs);
-}
-
-const NO_ARTIFACTS: RunArtifacts = { stamps: undefined, lastSignAt: undefined, outputs: new Map() };
-
-/** An engine needs this much in its run's folder to go on writing its log. */
-const MIN_LOG_SPACE_BYTES = 64 * 1024;
-
-/** The record could not be written. The run's folder stays on its target, for another attempt. */
-export class SaveError extends Error {}
-
-/**
- * Writes a run's final record, and deletes its folder on the target. Without `end`, the target is not
- * contacted. Several clients may do this at once, since the folder is deleted last.
- */
-async function finishRun(
-  started: ActiveRun,
-  log: LogCopy,
-  end: RunExit | undefined,
-): Promise<StoredRecord | undefined> {
-  const reloaded = reloadActiveRun(started);
-  const active = started.batch?.isPlaced && !reloaded.batch?.isPlaced ? started : reloaded;
-  const { run, setup, parts = [] } = active;
-  const store = new Store(active.storeRoot);
-  const target = createTarget(active.address);
-  const artifacts = end ? await target.collect(run) : NO_ARTIFACTS;
-  const heartbeat = findLongestInterval(active);
-  if (!end && !isClosed(active)) markAbandoned(active);
-  const guardProblems = explainFault(artifacts.fault, setup.guarded);
-  const closed = end ? await closeParts(parts) : [];
-  guardProblems.push(...closed.flatMap(({ problems }) => problems));
-  if (isClosed(active)) return store.get(run.id);
-
-  try {
-    updateKnownData(active, artifacts, heartbeat);
-  } catch {
-    // The record matters more: data that is not remembered only costs a question.
-  }
-
-  // Once the guard has stopped the run, the engine's own errors are only a consequence.
-  const { points, series } = log.collector;
-  const problems = guardProblems.length > 0 ? guardProblems : log.collector.problems;
-  const ended = finalRecord(active, { points, problems }, artifacts, end);
-  const samples = listSamplerOutputs(active, artifacts, closed);
-  const sampled = withDeviceEvidence(ended, log.collector.positions, samples);
-  const results = withLeanerEngine(withWindows(sampled.points, series), ended.engine, setup);
-  const earlier = setup.job.plan.rdDirectives?.length ? readResumedRecords(ended, store) : [];
-  const record = withAnswers({ ...sampled, points: results }, setup.job, series, earlier);
-  const hasFailed = record.status === 'failed' || record.status === 'interrupted';
-  // A run whose folder was deleted looks dead, but its engine may still be writing.
-  if (end && hasFailed && end.exitCode === undefined) {
-    await target.cancel({ ...run, parts: undefined }).catch(() => undefined);
-  }
-  const causes = end && hasFailed ? await findFullLogDisk(active) : [];
-  try {
-    if (end) await log.catchUp(active);
-    if (isClosed(active)) return store.get(run.id);
-    const explained = { ...record, problems: [...record.problems, ...causes] };
-    storeResult(active, explained, artifacts.outputs);
-  } catch (error) {
-    if (error instanceof TargetError) throw error;
-    const message = `The run is over, but its result cannot be kept in ${store.folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
-    throw new SaveError(message, { cause: error });
-  }
-  activeRuns.delete(run.id);
-  if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
-  return store.get(run.id);
-}
-
-/** Keeps what is needed to end the run later and to recognise its data, and none of its variables. */
-export function markAbandoned(active: ActiveRun): void {
-  const { address, machine, watched, written, parts = [] } = active;
-  const { host, runsFolder } = active.setup.probe;
-  const run = { ...active.run, parts: undefined };
-  const heartbeatSeconds = findLongestInterval(active);
-  const own = { address, run, machine, watched, written, host, runsFolder, heartbeatSeconds };
-  markUnclosed([own, ...parts]);
-}
-
-function findLongestInterval({ setup }: ActiveRun): number {
-  return setup.job.runs.reduce((longest, { interval }) => Math.max(longest, interval), 1);
-}
-
-/** Whole, and newest first. */
-export function readResumedRecords({ id, resumes }: RunRecord, store: Store): RunRecord[] {
-  if (resumes === undefined) return [];
-  const chain = findResumeChain({ id: resumes }, store.list().records);
-  return chain.flatMap((summary) => (summary.id === id ? [] : (store.get(summary.id) ?? [])));
-}
-
-function listSamplerOutputs(
-  { setup: { hosts = [] } }: ActiveRun,
-  { counters }: RunArtifacts,
-  parts: readonly ClosedPart[],
-): SamplerOutput[] {
-  if (counters === undefined) return [];
-  const ofParts = hosts.slice(0, parts.length).map(({ hds, address }, index) => ({
-    text: parts[index]?.counters ?? '',
-    hds,
-    isOnTarget: !address.via,
-  }));
-  const hds = parts.length > 0 ? [] : hosts.flatMap((host) => host.hds);
-  return [{ text: counters, hds, isOnTarget: true }, ...ofParts];
-}
-
-/** Whether another client has finished it. A run whose entry was lost with the state folder is still open. */
-function isClosed({ run, storeRoot }: ActiveRun): boolean {
-  return !activeRuns.get(run.id) && new Store(storeRoot).get(run.id)?.status !== 'running';
-}
-
-/** An engine cannot log that the log's disk is full, so this checks after a failure. */
-async function findFullLogDisk({ address, run, setup }: ActiveRun): Promise<Problem[]> {
-  const path = `${run.folder}/log`;
-  const inspection = await createTarget(address)
-    .inspect(run.base, [{ path, willWrite: false }])
-    .catch(() => undefined);
-  if ((inspection?.facts[0]?.freeBytes ?? Infinity) >= MIN_LOG_SPACE_BYTES) return [];
-  const message = `The disk of ${setup.probe.runsFolder} on ${address.name}, where a run keeps its log, is full. Free some space there, and resume the run.`;
-  return [{ code: 'no-room-for-log', message }];
-}
-
-export function finalRecord(
-  active: ActiveRun,
-  fromLog: ReportedOutput,
-  artifacts: RunArtifacts,
-  exit?: RunExit,
-): RunRecord {
-  const { setup, record } = active;
-  const outputs = new Map([...artifacts.outputs].map(([name, bytes]) => [name, bytes.toString()]));
-  const engine = hasEngine(active) ? findEngine(record.engine, setup.job.plan.language) : undefined;
-  const output = engine?.readReports?.({ ...fromLog, outputs }, setup) ?? fromLog;
-  const { points, version: engineVersion = record.engineVersion } = output;
-  const { status, problems } = decideStatus(
-    active,
-    output,
-    exit,
-    listSeries(setup.job, fromLog.points),
-  );
-  const { lastSignAt = Infinity, kept = [] } = artifacts;
-  const lastSign = Math.max(lastSignAt * 1000, Date.parse(record.startedAt));
-  const keptFiles = kept.map(({ path, stamp }) => ({
-    path,
-    size: stamp === '' ? undefined : Number.parseInt(stamp),
-  }));
-  return {
-    ...record,
-    ...(active.batch && exit && addLeftDataWarning(active, exit)),
-    status,
-    problems: active.batch ? problems.map((problem) => withRealScratch(problem, setup)) : problems,
-    engineVersion,
-    finishedAt: new Date(Math.min(lastSign, Date.now())).toISOString(),
-    ...(keptFiles.length > 0 && { keptFiles }),
-    points: withHostLostWarning({ points, problems }),
-  };
-}
-
-/** The point that was cut short gets a quality warning, so that every view of it shows the cause. */
-function withHostLostWarning({ points, problems }: ReportedOutput): readonly Point[] {
-  const loss = problems.find(({ code }) => code === 'host-lost');
-  const last = points.at(-1);
-  if (!loss || !last || last.complete) return points;
-  const remedy = 'Resume the run once the host is back.';
-  const warning = { code: loss.code, message: loss.message, remedy };
-  return [...points.slice(0, -1), { ...last, verdicts: [warning, ...last.verdicts] }];
-}
-
-/** `stopcurve` ends a repeat at a curve step that passed it. No point before it may be missing. */
-function isEndedByStopcurve(measured: readonly Point[], runs: readonly JobRun[]): boolean {
-  const planned = groupBy(runs, ({ repeat }) => repeat);
-  const hasPassedLimit = (point: Point | undefined): boolean => {
-    if (!point) return false;
-    const latency = Math.max(point.reported?.latencyMs ?? 0, point.metrics.latencyMs ?? 0);
-    // Vdbench judges by a mean of its own, and prints three decimals.
-    return latency * 1.05 + 0.001 > (describePoint(point).stopAboveMs ?? Infinity);
-  };
-  const byRepeat = [...groupBy(measured, ({ repeat }) => repeat)];
-  const isWhole = ([repeat, points]: (typeof byRepeat)[number]): boolean => {
-    const own = planned.get(repeat) ?? [];
-    const hasNoGap = points.every(
-      ({ name, loops }, at) =>
-        name === own[at]?.rd && loopsText(loops) === loopsText(own[at].loops),
-    );
-    return hasNoGap && (points.length === own.length || hasPassedLimit(points.at(-1)));
-  };
-  // Vdbench runs all repeats in one execution, so its stop ends the later ones too.
-  const hasEarlierRepeats = [...planned.keys()]
-    .slice(0, byRepeat.length)
-    .every((repeat, at) => repeat === byRepeat[at]?.[0]);
-  const isOver = byRepeat.length === planned.size || hasPassedLimit(measured.at(-1));
-  return isOver && hasEarlierRepeats && byRepeat.every(isWhole);
-}
-
-type Outcome = Pick<RunRecord, 'status' | 'problems'>;
-
-/**
- * An exit status of 0 proves nothing: every point must have ended, and have done some I/O. A run that
- * was given up has no `exit`.
- */
-function decideStatus(
-  { setup: { job }, address, record }: ActiveRun,
-  { points: all, problems, isWhole: reportsWhole }: ReportedOutput,
-  exit: RunExit | undefined,
-  series: readonly Series[],
-): Outcome {
-  const { exitCode, wasCancelled } = exit ?? {};
-  const points = all.filter((point) => !isSurplus(point, series));
-  const needed = listNeededRuns(job.runs, series).filter(({ kind }) => kind === 'measure');
-  const measured = points.filter(({ kind, complete }) => kind !== 'format' && complete);
-  const stopsEarly = exitCode === 0 && isEndedByStopcurve(measured, needed);
-  const hasAllPoints =
-    (measured.length >= needed.length || stopsEarly) &&
-    points.length > 0 &&
-    points.every(({ complete }) => complete);
-  const isWhole = reportsWhole === undefined ? hasAllPoints : reportsWhole && !exitCode;
-  const failed = (code: string, message: string, rd?: string): Outcome => {
-    const span = rd === undefined ? undefined : findSpan(job.plan, 'rd', rd);
-    return { status: 'failed', problems: [{ code, message, span }] };
-  };
-
-  if (wasCancelled && !isWhole) return { status: 'cancelled', problems: [] };
-  // A batch job has refused the run, or the scheduler has ended it.
-  if (record.problems.length > 0) return { status: 'failed', problems: record.problems };
-  if (exit?.cause && !isWhole) {
-    const { status, ...problem } = exit.cause;
-    return { status, problems: [problem] };
-  }
-  if (!exit && !isWhole) {
-    const message = `Stopped following the run after ${measured.length} of its ${needed.length} points. It may still be running on ${address.name}, and writing there. BenchLens ends it when it next reaches ${address.name}.`;
-    const status = problems.length > 0 ? 'failed' : 'interrupted';
-    return { status, problems: [...problems, { code: 'interrupted', message }] };
-  }
-  if (problems.length > 0) return { status: 'failed', problems };
-  const hasDied = exitCode === undefined || exitCode >= 128;
-  if (reportsWhole === false && (hasDied || exitCode === 0)) {
-    const message = 'The job is unfinished: its output has neither a closing line nor an error.';
-    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
-  }
-  if (!isWhole && hasDied) {
-    const message = `The run died after ${measured.length} of its ${needed.length} points. It can be resumed.`;
-    return { status: 'interrupted', problems: [{ code: 'interrupted', message }] };
-  }
-  if (!isWhole || (exitCode !== undefined && exitCode > 0 && exitCode < 128)) {
-    const message = `The engine ended with status ${exitCode} after ${measured.length} of ${needed.length} points. Its output is in the record's engine.log.`;
-    return failed('engine-failed', message, points.at(-1)?.rd);
-  }
-  const idle = measured.find(
-    (point) =>
-      reportsWhole === undefined &&
-      !describePoint(point).doesNoIo &&
-      ![point.metrics, ...point.intervals].some(({ iops }) => iops),
-  );
-  return idle
-    ? failed('no-io', `${idle.name} ran, but did no I/O at all.`, idle.rd)
-    : { status: 'completed', problems };
 }

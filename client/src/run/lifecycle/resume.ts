@@ -6,7 +6,7 @@ import { findResumeChain } from '#results/compare/sides';
 import type { Point, RunRecord } from '#common/record';
 import { listRouteChanges, type AttachedTarget } from '#results/match/identity';
 import type { Store } from '#results/store';
-import { refusal } from '../job';
+import { Refusal, refusal } from '../job';
 
 export function isResumable({ status, imported }: RunRecord): boolean {
   return !imported && ['interrupted', 'cancelled', 'failed'].includes(status);
@@ -64,16 +64,23 @@ export function reusableVariables({ variables }: RunRecord): Record<string, stri
   );
 }
 
+/** Names the variables, so that the editor and the command line can each say how to set them. */
+export class MissingSecrets extends Refusal {
+  readonly names: readonly string[];
+
+  constructor(id: string, names: readonly string[]) {
+    const needed = listed(names.map((name) => `$${name}`));
+    const remedy = `Set ${names.length === 1 ? 'that variable' : 'those variables'}, and resume the run again.`;
+    const message = `The run ${id} needs ${needed} again, because secrets are not stored with a result. ${remedy}`;
+    super([{ code: 'needs-secret', message }]);
+    this.names = names;
+  }
+}
+
 /** `unset` are the variables that the profile uses now, and that have no value. */
 export function requireSecrets(record: RunRecord, unset: readonly string[]): void {
   const lacking = [...new Set(unset)].filter((name) => record.variables[name]?.includes(LEFT_OUT));
-  if (lacking.length === 0) return;
-  const names = listed(lacking.map((name) => `$${name}`));
-  const flags = lacking.map((name) => `--var ${name}=VALUE`).join(' ');
-  throw refusal(
-    'needs-secret',
-    `The run ${record.id} needs ${names} again, since a record keeps no secret. Add ${flags} to benchlens resume, use Set Variables in the editor, or add it to "variables" in benchlens.json.`,
-  );
+  if (lacking.length > 0) throw new MissingSecrets(record.id, lacking);
 }
 
 /** The rest of a run must be measured on what its beginning was. A secret may have changed. */
@@ -89,7 +96,7 @@ export function requireSameConditions(record: RunRecord, plan: Plan, target: Att
     .map(([name]) => `the value of $${name}`);
   const changes = [...values, ...listRouteChanges(record, target)];
   if (changes.length === 0) return;
-  const message = `The run ${record.id} cannot be resumed, since this has changed: ${listed(changes)}.`;
+  const message = `The run ${record.id} cannot be resumed, because the following has changed: ${listed(changes)}. Undo the change, or start a new run.`;
   throw refusal('changed-since-run', message);
 }
 

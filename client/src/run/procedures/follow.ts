@@ -9,14 +9,15 @@ import { findSecrets } from '#common/plan/secrets';
 import type { RunRecord } from '#common/record';
 import { Store, type StoredRecord } from '#results/store';
 import { findEngine } from '../engines';
-import { refusal, type Job } from '../job';
+import { refusal, type Job, type JobRun } from '../job';
 import {
   activeRuns,
   currentProfilePath,
   listProcedureRecords,
   type ActiveRun,
 } from '../lifecycle/active';
-import { abandonRun, followRun, markAbandoned, SaveError } from '../lifecycle/follow';
+import { markAbandoned } from '../lifecycle/finish';
+import { abandonRun, followRun, SaveError } from '../lifecycle/follow';
 import type { RunUpdate } from '../lifecycle/follow';
 import { startRun, type StartCallbacks } from '../lifecycle/start';
 import { hideInSources } from '../lifecycle/storing';
@@ -42,6 +43,7 @@ interface Step {
   readonly job: Job;
   readonly title: string | undefined;
   readonly share: number;
+  readonly laterRuns: readonly JobRun[] | undefined;
 }
 
 const POLL_MS = 250;
@@ -54,7 +56,12 @@ const COMPLETED: StepOutcome = { status: 'completed', problems: [] };
 const CANCELLED: StepOutcome = { status: 'cancelled', problems: [] };
 const LOST: StepOutcome = {
   status: 'interrupted',
-  problems: [{ code: 'interrupted', message: 'The state of the run was lost. It can be resumed.' }],
+  problems: [
+    {
+      code: 'interrupted',
+      message: 'The saved state of the run was lost. Resume the run to measure the rest.',
+    },
+  ],
 };
 
 /** Gives the procedure's first record. `signal` only stops watching. */
@@ -82,6 +89,18 @@ export function findActiveStep({ id, steps }: Procedure): ActiveRun | undefined 
   return [...openStepStore(id, steps.length).listIds()].flatMap(
     (own) => activeRuns.get(own) ?? [],
   )[0];
+}
+
+/** Nobody knows beforehand how many trials a search takes, or how long a set-up command does. */
+function listLaterRuns({ stages, records }: Procedure, position: number): JobRun[] | undefined {
+  if (stages.slice(position).some(({ kind }) => kind === 'search' || kind === 'setup'))
+    return undefined;
+  const jobs = records.map((id) => activeRuns.get(id)?.setup.job);
+  return stages
+    .slice(position + 1)
+    .flatMap((stage) =>
+      stage.kind === 'setup' ? [] : (jobs[stage.record]?.runs.slice(stage.from, stage.to) ?? []),
+    );
 }
 
 class Follower {
@@ -151,6 +170,7 @@ class Follower {
         stage,
         owner,
         share: (position + within) / stages.length,
+        laterRuns: listLaterRuns(procedure, position),
       };
       const { job } = owner.setup;
       const runs = stage.kind === 'setup' ? [] : job.runs.slice(stage.from, stage.to);
@@ -258,7 +278,7 @@ class Follower {
       async ask({ kind, paths, span }) {
         // They are those of the stored plan, which the user has consented to.
         if (kind === 'commands') return 'once';
-        const message = `The run was stopped, because ${paths.at(-1)} has been changed or replaced by something else since the run began. What is there now has not been touched. Look at it before you resume the run.`;
+        const message = `The run was stopped, because ${paths.at(-1)} has been changed or replaced by something else since the run began. What is there now has not been touched. Check its contents before you resume the run.`;
         throw refusal('changed-since-consent', message, span);
       },
       warn: () => undefined,
@@ -315,7 +335,7 @@ class Follower {
   }
 
   #report(step: Step, update: Partial<RunUpdate> = {}, { setup }: ActiveRun = step.owner): void {
-    const { procedure, owner, stage, title, share } = step;
+    const { procedure, owner, stage, title, share, laterRuns } = step;
     if ('outage' in update) this.#outage = update.outage;
     const earlier = this.#records
       .listSteps(procedure, owner)
@@ -325,7 +345,7 @@ class Follower {
       ...update,
       outage: this.#outage,
       finished: [...earlier, ...asStagePoints(stage, update.finished ?? [])],
-      step: { active: { ...owner, setup }, title, share },
+      step: { active: { ...owner, setup }, title, share, laterRuns },
     });
   }
 
@@ -372,7 +392,7 @@ function saving({ storeRoot }: ActiveRun, save: () => void): void {
   try {
     save();
   } catch (error) {
-    const message = `The run has paused, since its result cannot be kept in ${new Store(storeRoot).folderOf('')}: ${reasonAndRemedy(error)} Nothing is lost meanwhile.`;
+    const message = `The run has paused, because its result cannot be saved in ${new Store(storeRoot).folderOf('')}: ${reasonAndRemedy(error)} The measurements so far are not lost.`;
     throw new SaveError(message, { cause: error });
   }
 }

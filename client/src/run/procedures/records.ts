@@ -12,7 +12,7 @@ import { Store } from '#results/store';
 import { hideInRecord } from '#results/store/secrets';
 import { withAnswers } from '../answers';
 import type { Job } from '../job';
-import { readResumedRecords } from '../lifecycle/follow';
+import { readResumedRecords } from '../lifecycle/finish';
 import type { ActiveRun } from '../lifecycle/active';
 import { openStepStore, type Procedure, type ProcedureStage, type StepOutcome } from './procedure';
 import { answerSearch, findSearch, listSearches, type Search } from './trials';

@@ -111,6 +111,9 @@ function store(
       if (activeRuns.get(run.id)) activeRuns.delete(run.id);
       if (existsSync(own.folderOf(run.id))) own.delete(run.id);
     }
-    throw refusal('cannot-store', `Its result could not be kept: ${reasonAndRemedy(error)}`);
+    throw refusal(
+      'cannot-store',
+      `The run was not started, because its result cannot be saved: ${reasonAndRemedy(error)}`,
+    );
   }
 }

@@ -93,7 +93,7 @@ export function answerSearch(search: Search, points: readonly Point[]): SearchRe
     const reason =
       step.status === 'unsettled'
         ? `${MOST_TRIALS} trials did not agree on a rate, so the storage does not behave steadily. Lengthen the trials, or prepare the storage first.`
-        : `A trial needs about ${grouped(Math.ceil(countIos(run, conditions)))} I/Os for these conditions, and has fewer even at full speed. Run it for longer.`;
+        : `A trial needs about ${grouped(Math.ceil(countIos(run, conditions)))} I/Os to judge these conditions, but does fewer even at full speed. Make the run longer.`;
     return { answer: { ...unfinished, reason } };
   }
 

@@ -98,7 +98,10 @@ export async function startTurns(options: TurnsOptions, user: StartCallbacks): P
   );
   const confirm = async (): Promise<void> => {
     if (question && (await user.ask(question, [])) === 'no')
-      throw refusal('no-consent', `Nothing was run, since the answer was no: ${question.title}`);
+      throw refusal(
+        'no-consent',
+        `You did not consent, so nothing was run. The question was: ${question.title}`,
+      );
   };
   return startProcedure(records, listTurnStages(sides, records, turns), user, confirm);
 }
@@ -143,7 +146,7 @@ function listTurnStages(
 function requireUsableSetups(sides: readonly PlannedSide[]): void {
   const hidden = sides.find(({ setup }) => setup.some((command) => command.includes(LEFT_OUT)));
   if (hidden) {
-    const message = `The set-up command of side ${hidden.name} is needed again, since a record keeps no secret. Add --side-setup ${hidden.name}:COMMAND to benchlens resume.`;
+    const message = `The set-up command of side ${hidden.name} is needed again, because secrets are not stored with a result. In a terminal, run benchlens resume with --side-setup ${hidden.name}:COMMAND.`;
     throw refusal('needs-secret', message);
   }
   // The other's command could come between a set-up and its turn.
@@ -154,7 +157,7 @@ function requireUsableSetups(sides: readonly PlannedSide[]): void {
       turns?.sides.some(({ setup, target }) => setup.length > 0 && targets.includes(target)),
     );
   if (!other) return;
-  const message = `The comparison ${other.procedure?.id} also has set-up commands for this target, and the two would undo each other's. Let it end, or cancel it.`;
+  const message = `The comparison ${other.procedure?.id} also has set-up commands for this target, which could undo those of this comparison. Wait until it ends, or cancel it.`;
   throw refusal('busy', message);
 }
 

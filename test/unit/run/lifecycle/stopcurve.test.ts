@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { createJob } from '#run/job';
-import { finalRecord } from '#run/lifecycle/follow';
+import { finalRecord } from '#run/lifecycle/finalRecord';
 import { PROBE } from '#test/support/engines';
 import { planned } from '#test/support/records';
 import { DIRECT, simulated } from '#test/support/simulated';
