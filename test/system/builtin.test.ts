@@ -125,8 +125,14 @@ describe('A run with the built-in engine', () => {
   it.each([
     ['a missing folder', { sd: 'lun=no/a.dat,size=4m' }, 'missing-folder', 1, /no does not exist/],
     ['too little room', { sd: 'lun=a.dat,size=900t' }, 'no-room', 1, /needs 900 TiB.* has .* free/],
-    ['a file without a size', { sd: 'lun=a.dat' }, 'no-size', 1, /give its sd a size=/],
-    ['a parameter it lacks', { wd: 'hotband=(0,50)' }, 'unsupported', 2, /cannot do hotband=/],
+    ['a file without a size', { sd: 'lun=a.dat' }, 'no-size', 1, /add size= to its sd/],
+    [
+      'a parameter it lacks',
+      { wd: 'hotband=(0,50)' },
+      'unsupported',
+      2,
+      /does not support hotband=/,
+    ],
     ['a variable without a value', { wd: 'rdpct=$mix' }, /variable/, 2, /mix/],
   ])('refuses %s on its line, and writes nothing', async (_, parts, code, line, message) => {
     const place = bench({ 'p.vdb': profile(parts) });

@@ -30,12 +30,12 @@ describe('benchlens new', () => {
   it('overwrites nothing, and writes nothing for a bad answer', async () => {
     const place = bench({ 'oltp.vdb': 'mine' });
     const cases = {
-      'oltp.vdb exists, and is left alone': ['oltp'],
+      'oltp.vdb already exists, and was not changed': ['oltp'],
       'Did you mean oltp?': ['otlp'],
       'is no size': ['winsat', '--size=big'],
-      'oltp.vdb is no folder': ['winsat', '--place=oltp.vdb'],
+      'oltp.vdb is not a folder': ['winsat', '--place=oltp.vdb'],
       'its folder does not exist': ['winsat', '--out=nowhere/p.vdb'],
-      'Name a template too': ['--size=1g'],
+      'The name of a template is missing': ['--size=1g'],
     };
     const checks = Object.entries(cases).map(async ([reason, words]) => {
       const { answer, exitCode } = await place.json('new', ...words);

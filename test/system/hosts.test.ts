@@ -59,8 +59,8 @@ rd=r,wd=w,iorate=200,elapsed=2`,
     );
     const terminal = atTerminal(place, ['run', 'p.vdb']);
     await terminal.answer(/sudo on lab:[^]*sudo: $/, account.sudoPassword);
-    await terminal.answer(/via lab:[^]*empty for that of lab\): $/, '');
-    await terminal.answer(/via lab:[^]*empty for that of \w+\): $/, '');
+    await terminal.answer(/via lab:[^]*empty to use the same as for lab\): $/, '');
+    await terminal.answer(/via lab:[^]*empty to use the same as for \w+\): $/, '');
     await terminal.sees(/Run \S+: /);
     expect(findLeaks([account.sudoPassword], [place.top])).toEqual([]);
     const { exitCode, shown } = await terminal.ended;
@@ -212,7 +212,7 @@ rd=r,wd=w,iorate=300,elapsed=600`,
 
     const otherRun = execa('flock', [join(lab.runsOn('three'), 'lock'), 'cat']);
     const command = lab.start([...RUN, `--allow-write=${path}`, `--allow-write=two:${path}`]);
-    await saying(command, /Another run is going on three/);
+    await saying(command, /Another run is in progress on three/);
     otherRun.stdin.end();
     await saying(command, /^r · /m);
     command.kill('SIGKILL');

@@ -115,7 +115,7 @@ describe('An I/O test', () => {
       input('length=1m').replace('=disk', '=$NO_SUCH_DISK/x'),
       'undefined-variable',
       3,
-      /'NO_SUCH_DISK' has no value, and the environment on local has none either/,
+      /'NO_SUCH_DISK' is not set, either in BenchLens or in the environment on local. Set it under "variables"/,
     ],
     ['***,water\ngeometry={he}\nhf\n', 'needs-molpro', 1, /no I\/O test, so it needs Molpro/],
   ])('is refused with the reason (%#)', async (text, code, line, message) => {

@@ -79,7 +79,9 @@ describe('benchlens new --iostat', () => {
     const place = bench({ 'io.txt': text });
     const input = Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
     const { stderr } = await place.start(['new', '--iostat', '-'], { stdin: 'pipe', input });
-    expect(stderr).toMatch(/loop0 is the busiest device. For another, add --device: loop1\./);
+    expect(stderr).toMatch(
+      /loop0 is the busiest device. To choose another, add --device NAME. The others are loop1\./,
+    );
     expect(readFileSync(place.path('observed.vdb'), 'utf8')).toContain('iorate=1000,');
 
     const named = (device) =>

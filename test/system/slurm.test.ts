@@ -168,7 +168,11 @@ describeNeeding(slurm, 'A run on Slurm', () => {
       ? [
           [{ setup: ['unset TMPDIR'] }, 'undefined-variable', /On n1: .*'TMPDIR'/],
           [{ setup: ['TMPDIR=/no/such'] }, 'missing-folder', /On n1: .*\/no\/such does not/],
-          [{ node: '/no/node', fio: '/no/fio' }, 'missing-engine', /node has no fio.*module load/],
+          [
+            { node: '/no/node', fio: '/no/fio' },
+            'missing-engine',
+            /fio is not installed on the node.*module load/,
+          ],
         ]
       : []),
   ])('ends in a failed record with %j', async (settings, code, message) => {

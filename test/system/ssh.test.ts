@@ -84,7 +84,9 @@ describeNeeding(sshd, 'A target behind ssh', () => {
     );
     expect(await failure({ node: '/no/node' })).toMatch(/^missing-engine: .*needs Node.js/);
     expect(await failure({ workDir: '/dev/null/w' })).toMatch(/^work-dir: .*cannot be created/);
-    expect(await failure({ workDir: '$SCRATCH/bench' })).toMatch(/^work-dir: .*has a variable/);
+    expect(await failure({ workDir: '$SCRATCH/bench' })).toMatch(
+      /^work-dir: .*contains a variable/,
+    );
     place.cut();
     expect(await failure({})).toMatch(/^unreachable: lab cannot be reached. Check that/);
   });

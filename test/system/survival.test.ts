@@ -117,7 +117,7 @@ describeIf(linux, 'A run is not lost', () => {
     const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
     for (const name of ['.benchlens', 'p.vdb']) rmSync(place.path(name), { recursive: true });
     place.write('.benchlens', 'a file in the way');
-    expect((await command).stderr).toMatch(/cannot be kept in .* benchlens attach/);
+    expect((await command).stderr).toMatch(/cannot be saved in .* benchlens attach/);
     rmSync(place.path('.benchlens'));
     const { answer } = await place.json('attach', id);
     expect([answer.status, measured(answer)[0].intervals.length]).toEqual(['completed', 2]);
@@ -172,7 +172,7 @@ describeNeeding(program('busybox'), 'A target behind a command', () => {
   });
 
   it.each([
-    [['benchlens-no-such-program'], /not installed here/],
+    [['benchlens-no-such-program'], /not found on this machine/],
     [['true'], /must pass standard input on/],
   ])('explains the prefix %j', async (command, message) => {
     const targets = { box: { kind: 'exec', command } };

@@ -4,6 +4,7 @@ import type { Version } from '#common/configuration/vdbenchVersions';
 import { explainError, errorProblems } from '#common/errors';
 import type { Language } from '#common/plan';
 import type { Problem } from '#common/record';
+import { writeAboveStatus } from './statusLines';
 
 export interface Diagnostic extends Problem {
   readonly severity: string;
@@ -81,7 +82,7 @@ export function print(text: string): void {
 
 /** Progress and errors go to standard error, which keeps standard output for the answer. */
 export function log(text: string, end = '\n'): void {
-  process.stderr.write(withoutControlCharacters(text) + end);
+  writeAboveStatus(withoutControlCharacters(text) + end);
 }
 
 export function diagnosticText({ severity, code, message, span }: Diagnostic): string {

@@ -20,10 +20,12 @@ export async function askForConsent(
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     const rest = later.filter((other) => !other.hasChanged && !isAllowed(other, options, isLocal));
     const advice = hasChanged
-      ? ['Look at it before you run this again.']
+      ? ['Check its contents before you run this again.']
       : [
           `To consent, add ${flagFor(question)}.`,
-          ...rest.map((other) => `Then: ${other.title} That takes ${flagFor(other)}.`),
+          ...rest.map(
+            (other) => `The next question is: ${other.title} To consent, add ${flagFor(other)}.`,
+          ),
         ];
     throw refusal(
       hasChanged ? 'changed-since-consent' : 'needs-consent',

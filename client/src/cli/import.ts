@@ -20,7 +20,7 @@ export async function importResults(
   { format, label }: ResultsOptions & { readonly label?: string },
 ): Promise<number> {
   const store = openStore();
-  const onSkipped = (message: string): void => log(`Left out: ${message}`);
+  const onSkipped = (message: string): void => log(`Skipped: ${message}`);
   const importing = { store, label, plan: planOfText, onSkipped, onRelabelled: log };
   const records: StoredRecord[] = [];
   const collect = (outcome: ImportOutcome): void => {
@@ -32,7 +32,8 @@ export async function importResults(
     const named = paths.filter((path) => path !== STANDARD_INPUT).map((path) => resolve(path));
     collect(await importPaths(named, importing));
   } catch (error) {
-    if (records.length > 0) log(`The other paths gave ${counted(records.length, 'record')}.`);
+    if (records.length > 0)
+      log(`Imported ${counted(records.length, 'result')} from the other paths.`);
     if (records.length > 0 && format === 'text') printRecords(records);
     throw (error instanceof ImportError ? failure : usageError)(explainError(error));
   }

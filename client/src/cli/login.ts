@@ -1,13 +1,18 @@
 // Asks at the terminal for what ssh and sudo want to know.
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { withPrompts, type LoginPrompt } from '#run/targets/prompts';
+import { withPrompts, type LoginPrompt, type Prompter } from '#run/targets/prompts';
 import { log } from './command';
+import { withoutStatus } from './statusLines';
 
 /** Without a terminal nothing is asked, and a login that needs an answer fails at once. */
 export function withTerminalPrompts<T>(command: () => Promise<T>): Promise<T> {
+  const prompter: Prompter = {
+    ask: (prompt, signal) => withoutStatus(() => ask(prompt, signal)),
+    tell: log,
+  };
   const hasTerminal = process.stdin.isTTY && process.stderr.isTTY;
-  return hasTerminal ? withPrompts({ ask, tell: log }, command) : command();
+  return hasTerminal ? withPrompts(prompter, command) : command();
 }
 
 async function ask(

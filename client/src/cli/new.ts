@@ -57,7 +57,10 @@ export async function newProfile(name: string | undefined, options: NewOptions):
     throw usageError(explainWriteError(file, error));
   }
   if (format === 'json') printJson({ template: template.name, file, text, observed });
-  else print(`Wrote ${file}. benchlens plan shows what it does, and benchlens run runs it.`);
+  else
+    print(
+      `Wrote ${file}. Use "benchlens plan" to see what it does, and "benchlens run" to run it.`,
+    );
   if (note !== undefined) log(note);
   return EXIT.success;
 }
@@ -68,10 +71,12 @@ function checkSourceOptions(name: string | undefined, options: NewOptions): void
     throw usageError('Give only one of a template, --observe and --iostat.');
   }
   if (observe === undefined && (seconds ?? target) !== undefined) {
-    throw usageError('--seconds and --target go with --observe DEVICE.');
+    throw usageError('--seconds and --target can only be used with --observe DEVICE.');
   }
   if (iostat === undefined && device !== undefined) {
-    throw usageError('--device goes with --iostat FILE. To watch a device, use --observe DEVICE.');
+    throw usageError(
+      '--device can only be used with --iostat FILE. To watch a device, use --observe DEVICE.',
+    );
   }
 }
 
@@ -88,7 +93,9 @@ async function imitateLoad(options: NewOptions): Promise<NewProfile> {
 
 function listTemplates({ format, out, place, size }: NewOptions): number {
   if ((out ?? place ?? size) !== undefined) {
-    throw usageError('Name a template too. benchlens new lists them.');
+    throw usageError(
+      'The name of a template is missing. To list the templates, run: benchlens new',
+    );
   }
   const entries = TEMPLATES.map((template) => {
     const { name, file, bytes, leastBytes, mostBytes, takesDevice } = template;
@@ -106,7 +113,8 @@ function requireTemplate(wanted: string): Template {
   if (template) return template;
   const names = TEMPLATES.map(({ name }) => name);
   const meant = nearest(wanted, names);
-  const advice = meant === undefined ? 'benchlens new lists them.' : `Did you mean ${meant}?`;
+  const advice =
+    meant === undefined ? 'To list the templates, run: benchlens new' : `Did you mean ${meant}?`;
   throw usageError(`There is no template called '${shortened(wanted)}'. ${advice}`);
 }
 
@@ -118,15 +126,17 @@ function readSample({ file }: Template): string {
 function checkPlace(folder: string): string | undefined {
   const stats = tryStat(folder);
   if (!stats) {
-    return `Note: ${folder} is not on this machine. Create it, here or on the target, before you run.`;
+    return `Note: ${folder} does not exist on this machine. Create it on the target before you run the profile.`;
   }
   if (stats.isDirectory()) return undefined;
-  throw usageError(`${folder} is no folder. The place is where the scratch files go.`);
+  throw usageError(
+    `${folder} is not a folder. Give --place the folder in which to create the scratch files.`,
+  );
 }
 
 function checkDevice(path: string): string {
   if (tryStat(path)?.isDirectory()) {
-    throw usageError(`${path} is a folder of devices. Give the whole name of one.`);
+    throw usageError(`${path} is a folder of devices. Give the full path of one device.`);
   }
   return `Note: a run that writes destroys the data on ${path}. It needs --allow-write.`;
 }
@@ -134,6 +144,6 @@ function checkDevice(path: string): string {
 function explainWriteError(file: string, error: unknown): string {
   const code = errorCode(error);
   if (code === 'EEXIST')
-    return `${file} exists, and is left alone. Choose another name with --out.`;
+    return `${file} already exists, and was not changed. Choose another name with --out.`;
   return `${file} cannot be written: ${code === 'ENOENT' ? 'its folder does not exist.' : reasonAndRemedy(error)}`;
 }

@@ -44,7 +44,9 @@ export async function readIostat(file: string, device: string | undefined): Prom
   }
   const others = loads.filter((own) => own !== load && totalIops(own) > 0);
   if (name === undefined && others.length > 0) {
-    log(`${load.device} is the busiest device. For another, add --device: ${names(others)}.`);
+    log(
+      `${load.device} is the busiest device. To choose another, add --device NAME. The others are ${names(others)}.`,
+    );
   }
   return load;
 }

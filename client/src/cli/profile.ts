@@ -64,5 +64,5 @@ export async function openProfile(
 export function planOrFail(file: string, planning: Planning): Plan {
   if (planning.plan) return planning.plan;
   const diagnostics = planning.obstacles.map((obstacle) => ({ severity: 'error', ...obstacle }));
-  throw failure(`${file} cannot run as it is.`, diagnostics);
+  throw failure(`${file} cannot run until these errors are fixed.`, diagnostics);
 }

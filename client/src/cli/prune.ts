@@ -22,7 +22,7 @@ export async function pruneResults(
 ): Promise<number> {
   const { olderThan, keep, remove, yes, format } = options;
   if ((olderThan ?? keep) === undefined)
-    throw usageError('Give --older-than AGE, --keep N, or both.');
+    throw usageError('Choose the results with --older-than AGE, --keep N, or both.');
   const ageMs = olderThan === undefined ? undefined : parseAge(olderThan);
   if (olderThan !== undefined && ageMs === undefined) {
     throw usageError(`--older-than cannot be '${olderThan}'. ${AGE_FORM}`);
@@ -70,6 +70,6 @@ function planText({ due, spared }: PruningPlan): string {
   const list = `${counted(due.length, 'result')} would be deleted:\n${listingText(due, Date.now())}`;
   return [
     due.length > 0 ? list : 'There is no result to delete.',
-    ...spared.map(({ record, reason }) => `${record.id} stays: ${reason}.`),
+    ...spared.map(({ record, reason }) => `${record.id} is kept: ${reason}.`),
   ].join('\n');
 }

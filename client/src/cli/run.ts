@@ -8,16 +8,16 @@ import { adapterFor } from '#languages';
 import { measuredBy } from '#report/figures';
 import { hostsKey, hostsText } from '#report/text/hosts';
 import { extentText } from '#report/text/plan';
-import { updateText } from '#report/text/progress';
 import { recordText } from '#report/text/record';
 import { findResumeChain } from '#results/compare/sides';
 import { Store, type StoredRecord } from '#results/store';
-import { createJob } from '#run/job';
+import { createJob, refusal } from '#run/job';
 import { activeRuns, attachableRuns, explainDamagedEntry, noteRename } from '#run/lifecycle/active';
 import type { ActiveRun } from '#run/lifecycle/active';
 import { refreshRun, SaveError, type RunUpdate } from '#run/lifecycle/follow';
 import {
   isResumable,
+  MissingSecrets,
   pointsSoFar,
   requireSameConditions,
   requireSecrets,
@@ -43,6 +43,7 @@ import {
 import type { ConsentOptions, ProfileOptions, ResultsOptions } from './command';
 import { askForConsent } from './consent';
 import { openProfile, planOrFail } from './profile';
+import { ProgressDisplay } from './progress';
 import { requireRecord, openStore } from './stored';
 import { planResumedSides, planSides, printTurns, type SideOptions } from './turns';
 
@@ -87,7 +88,7 @@ async function startAndWatchTurns(
   const { rounds = 0, seed } = active.record.turns ?? {};
   const names = listed(turns.sides.map(({ name }) => name));
   log(
-    `Run ${active.run.id}: ${names} take turns for ${counted(rounds, 'round')}, in the order of seed ${seed}.`,
+    `Run ${active.run.id}: ${names} take turns for ${counted(rounds, 'round')}, in random order (seed ${seed}).`,
   );
   return watch(active, options, signal);
 }
@@ -145,7 +146,7 @@ function startWithConsent(
     queued: (machine, outage) => {
       const text = outage
         ? `The connection was lost. The run stays in the queue; reconnecting. ${outage.message}`
-        : `Another run is going on ${machine}. This one waits for its turn.`;
+        : `Another run is in progress on ${machine}. This one waits for its turn.`;
       if (text !== waiting) log(text);
       waiting = text;
     },
@@ -161,7 +162,15 @@ function startWithConsent(
 }
 
 /** Runs the points that a record lacks, as the profile has them now. */
-export async function resume(id: string, options: ConsentOptions & SideOptions): Promise<number> {
+export function resume(id: string, options: ConsentOptions & SideOptions): Promise<number> {
+  return resumeAndWatch(id, options).catch((error: unknown) => {
+    if (!(error instanceof MissingSecrets)) throw error;
+    const flags = error.names.map((name) => `--var ${name}=VALUE`).join(' ');
+    throw refusal('needs-secret', `${error.message} To do that, add ${flags}.`);
+  });
+}
+
+async function resumeAndWatch(id: string, options: ConsentOptions & SideOptions): Promise<number> {
   const store = openStore();
   const chain = new Set(findResumeChain({ id }, store.list().records).map((one) => one.id));
   for (const active of attachableRuns()) {
@@ -171,14 +180,16 @@ export async function resume(id: string, options: ConsentOptions & SideOptions):
   const [damaged] = activeRuns.listDamaged(id);
   if (damaged !== undefined) throw failure(explainDamagedEntry(damaged, id));
   if (!isResumable(record))
-    throw failure(`The run ${id} is ${record.status}, so there is nothing to resume.`);
+    throw failure(
+      `The run ${id} cannot be resumed, because ${record.imported ? 'it was imported' : `its status is "${record.status}"`}. Only an interrupted, cancelled or failed run can be.`,
+    );
   const { request, target, engine, label, language } = record;
   if (record.turns) {
     const sides = await planResumedSides(record, store, options);
     return startAndWatchTurns({ sides, store, request, earlier: record }, options);
   }
   if (options.sides)
-    throw usageError(`The run ${id} is no comparison in turns, so it has no sides.`);
+    throw usageError(`The run ${id} is not a comparison in turns. Remove --side and --side-setup.`);
   const same = { ...request, rd: request.rds, target, engine, label, language };
   return startAndWatch(store.profilePath(record), { ...options, ...same }, { record, store });
 }
@@ -195,7 +206,7 @@ export async function cancel(
     return closeUnreachableRecord(id, options);
   const active = requireActiveRun(id);
   const { id: own } = active.run;
-  const giveUp = `To close its record now, use "benchlens cancel ${own} --give-up".`;
+  const giveUp = `To stop waiting and keep what was measured so far, run "benchlens cancel ${own} --give-up".`;
   const slow = setTimeout(() => {
     if (!options.giveUp) log(`Waiting for the run on ${active.address.name} to end. ${giveUp}`);
   }, CLOSING_MS);
@@ -231,8 +242,9 @@ async function cancelOrAbandon(active: ActiveRun): Promise<StoredRecord | undefi
 function closeUnreachableRecord(id: string, options: ResultsOptions): number {
   const store = openStore();
   const record = store.get(id);
-  if (record?.status !== 'running') throw failure(`The run ${id} is not going.`);
-  const message = 'The record was closed without reaching the run, which may still be going.';
+  if (record?.status !== 'running') throw failure(`The run ${id} is not in progress.`);
+  const message =
+    'The run was marked as interrupted without contacting its target. It may still be running there.';
   const problems = [{ code: 'interrupted', message }];
   const closed: StoredRecord = { ...record, status: 'interrupted', problems, label: undefined };
   store.save(closed);
@@ -251,9 +263,12 @@ function requireActiveRun(id: string | undefined): ActiveRun {
   if (only && runs.length === 1) return only;
   const [damaged] = only ? [] : activeRuns.listDamaged(id);
   if (damaged !== undefined) throw failure(explainDamagedEntry(damaged, id));
-  if (!only) throw failure(id === undefined ? 'No run is going.' : `The run ${id} is not going.`);
+  if (!only)
+    throw failure(
+      id === undefined ? 'No run is in progress.' : `The run ${id} is not in progress.`,
+    );
   const choices = runs.map(({ record }) => `${record.id} (${record.profile} on ${record.target})`);
-  throw usageError(`Several runs are going. Name one of: ${choices.join(', ')}`);
+  throw usageError(`Several runs are in progress. Give one of these ids: ${choices.join(', ')}`);
 }
 
 /** Shows a run until it ends. Ctrl-C cancels it. Any other end of this process leaves it running. */
@@ -264,8 +279,10 @@ async function watch(
 ): Promise<number> {
   const detaching = new AbortController();
   const detach = (): void => detaching.abort();
+  const display = new ProgressDisplay(active);
   const requestCancel = (): void => {
-    log('Cancelling. Press Ctrl-C again to stop waiting for that.');
+    display.close();
+    log('Cancelling the run. Press Ctrl-C again to exit without waiting.');
     process.once('SIGINT', detach);
     cancelJob(active).catch((error: unknown) =>
       log(`The run could not be cancelled: ${describeError(error)}`),
@@ -275,7 +292,6 @@ async function watch(
   else interrupted.addEventListener('abort', requestCancel);
   process.once('SIGTERM', detach).once('SIGHUP', detach);
 
-  let shown = '';
   let folder = readCurrentFolder();
   const show = (update: RunUpdate): void => {
     const [before, now] = [folder, readCurrentFolder()];
@@ -285,25 +301,20 @@ async function watch(
     const { outage } = update;
     // The terminal has been asked already, or there is none.
     if (outage && needsLogin(outage)) return detaching.abort(outage);
-    const text =
-      outage === undefined
-        ? updateText(active, update)
-        : `The connection was lost. The run continues; reconnecting. ${outage.message}`;
-    if (text !== undefined && text !== shown) log(text);
-    shown = text ?? shown;
+    display.show(update);
   };
   try {
-    const record = await followJob(active, detaching.signal, show);
-    if (!record) throw failure(`The record of ${active.run.id} has been deleted.`);
+    const record = await followJob(active, detaching.signal, show).finally(() => display.close());
+    if (!record) throw failure(`The result of the run ${active.run.id} has been deleted.`);
     const status = printResult(record, active.storeRoot, options);
     return interrupted.aborted && status !== EXIT.success ? EXIT.interrupted : status;
   } catch (error) {
     if (error instanceof SaveError) {
-      const remedy = `To keep it then: benchlens attach ${active.run.id}`;
+      const remedy = `To save the result afterwards, run: benchlens attach ${active.run.id}`;
       throw failure(`${error.message} ${remedy}`);
     }
     if (!detaching.signal.aborted) throw error;
-    const remedy = `The run may still be going. Follow it with: benchlens attach ${active.run.id}`;
+    const remedy = `The run may still be in progress. Follow it with: benchlens attach ${active.run.id}`;
     const { reason } = detaching.signal;
     if (reason instanceof TargetError) throw failure(`${reason.message} ${remedy}`);
     throw new CommandError(EXIT.interrupted, remedy);

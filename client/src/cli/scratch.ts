@@ -22,7 +22,10 @@ export async function scratch(paths: readonly string[], options: ScratchOptions)
       (paths.length === 0 || paths.some((path) => isNamed(known, path))),
   );
   const foreign = paths.find((path) => !chosen.some(({ known }) => isNamed(known, path)));
-  if (foreign !== undefined) throw failure(`${foreign} is not in the list of scratch data.`);
+  if (foreign !== undefined)
+    throw failure(
+      `${foreign} is not scratch data of BenchLens. To list the scratch data, run: benchlens scratch`,
+    );
 
   const outcomes = options.remove
     ? await removeAll(chosen, options)

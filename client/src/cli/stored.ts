@@ -13,7 +13,7 @@ export function openStore(folder = process.cwd()): Store {
 export function requireRecord(store: Store, id: string): StoredRecord {
   const record = readOrFailIfDamaged(store, id);
   if (record) return record;
-  const message = `There is no record ${id} in ${store.folderOf('')}. List them with: benchlens results`;
+  const message = `There is no result ${id} in ${store.folderOf('')}. To list the results, run: benchlens results`;
   throw usageError(message);
 }
 
@@ -57,7 +57,9 @@ export function requireSides(
     return { sides: poolsHosts ? sampleByResult(sides) : sides, records };
   }
   if (labels.length !== 2 || rolling.length !== 1) {
-    throw usageError(`${rollingName} needs one other side, an id or a label, to come before.`);
+    throw usageError(
+      `${rollingName} means the results before another one, so the other side must be one id or label.`,
+    );
   }
   const other = resolve(labels.find((name) => name !== rollingName) ?? '');
   const earlier = requireEarlier(rollingName, other, records).flatMap(

@@ -72,7 +72,7 @@ function onDevices(kind) {
     const iso = [`of=${device}`, 'bs=1', 'seek=32768', 'conv=fsync'];
     execaSync('dd', iso, { input: '\u0001CD001\u0001' });
     expect(await refusalOf(place, device)).toContain(
-      `Holds: several signatures (ext4 and iso9660) on ${name}`,
+      `Contents: several signatures (ext4 and iso9660) on ${name}`,
     );
   });
 

@@ -60,7 +60,7 @@ describeIf(linux, 'The search for changes in a tree', () => {
     const place = bench({ 'p.vdb': formatting(100_001) });
     const { code, message } = reasonIn(await place.json('run', 'p.vdb', '--engine=builtin'));
     expect(code).toBe('needs-consent');
-    expect(message).toMatch(/Not checked: Between points, the search .* over 1,000,000 files/);
+    expect(message).toMatch(/Not checked: This tree has over 1,000,000 files. Between points/);
     expect(message).toContain(`add --allow-write ${place.path('tree')}`);
     expect(existsSync(place.path('tree'))).toBe(false);
   });

@@ -62,7 +62,7 @@ describe('last:N', () => {
       expect.stringMatching(/^1 .* no baseline yet/),
       expect.stringMatching(/^1 .* engine: fio 3.33 → fio 3.41/),
       expect.stringMatching(/^2 .* whole number/),
-      expect.stringMatching(/^2 .* one other side/),
+      expect.stringMatching(/^2 .* the other side must be one id or label/),
     ]);
   });
 });
