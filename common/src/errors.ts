@@ -2,20 +2,20 @@ import type { Problem } from './record';
 
 const MAKE_ROOM = 'Free some space there.';
 const MAKE_WRITABLE = 'Make it writable, or work in another folder.';
-const GET_ACCESS = 'Get access to it, or work in another folder.';
+const GET_ACCESS = 'Check its permissions, or work in another folder.';
 
 const KNOWN_ERRORS: Readonly<Record<string, { reason: string; remedy?: string }>> = {
   EACCES: { reason: 'permission is denied', remedy: GET_ACCESS },
   EPERM: { reason: 'permission is denied', remedy: GET_ACCESS },
   ENOENT: { reason: 'it does not exist' },
-  ENOTDIR: { reason: 'a part of the path is a file, not a folder' },
+  ENOTDIR: { reason: 'part of the path is a file, not a folder' },
   EISDIR: { reason: 'it is a folder' },
   ENOSPC: { reason: 'the disk is full', remedy: MAKE_ROOM },
   EDQUOT: { reason: 'the disk quota is used up', remedy: MAKE_ROOM },
   EROFS: { reason: 'the file system is read-only', remedy: MAKE_WRITABLE },
-  EFBIG: { reason: 'the file system allows no file of that size' },
+  EFBIG: { reason: 'the file is too large for the file system' },
   ENAMETOOLONG: { reason: 'the name is too long' },
-  ELOOP: { reason: 'its links form a loop' },
+  ELOOP: { reason: 'its symbolic links form a loop' },
   EIO: { reason: 'the device reported an I/O error' },
 };
 

@@ -16,14 +16,14 @@ const ODD_SPACES = /[\u00a0\u2000-\u200a\u202f\u3000]/g;
 
 const KINDS: readonly (readonly [pattern: RegExp, name: string, plain: string])[] = [
   [/[\u00a0\u202f]/, 'a no-break space', ' '],
-  [/[\u2000-\u200a\u3000]/, 'a space of another width', ' '],
+  [/[\u2000-\u200a\u3000]/, 'a special space character', ' '],
   [/[\u00ad\u200b\u200e\u200f\u2060\ufeff]/, 'an invisible character', ''],
   [/[“”„]/, 'a curly quote', '"'],
   [/[‘’]/, 'a curly quote', "'"],
   [/[\u2010-\u2014\u2212]/, 'a typographic dash', '-'],
   ...Array.from(',=():;', (plain) => {
     const wide = String.fromCharCode(plain.charCodeAt(0) + 0xfee0);
-    return [new RegExp(wide), 'a full-width sign', plain] as const;
+    return [new RegExp(wide), 'a full-width character', plain] as const;
   }),
 ];
 
@@ -78,7 +78,7 @@ export function explainPasted(
     file.fixed.add(span.line);
     return {
       ...finding,
-      message: `${message} It holds ${first.name}, as pasted text does.`,
+      message: `${message} The text contains ${first.name}, which often comes from pasted text.`,
       fixes: [{ title: 'Replace the pasted characters', edits: file.edits }, ...fixes],
     };
   });

@@ -26,13 +26,13 @@ export const MAX_FILE_BYTES = 8 * 1024 * 1024;
 
 export const TOO_LARGE: Unreadable = {
   cause: 'too-large',
-  reason: `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB, the most that BenchLens reads`,
+  reason: `is larger than ${MAX_FILE_BYTES / 1024 / 1024} MiB, which is the most that BenchLens reads`,
 };
 
 /** UTF-16 without a byte-order mark ends up here too. */
 const BINARY: Unreadable = {
   cause: 'binary',
-  reason: 'holds binary data (NUL bytes), not text. Save it as UTF-8',
+  reason: 'contains binary data (NUL bytes), not text. Save it as UTF-8',
 };
 
 /** What decoding puts in the place of a byte that is not valid UTF-8. */

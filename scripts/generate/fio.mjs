@@ -5,11 +5,11 @@ import { asCode, notice, table } from './pages.mjs';
 const LINE_END = '(?=[#;])|$';
 
 const RUN_WORDS = {
-  files: 'runs',
-  none: 'runs',
+  files: 'runs it',
+  none: 'runs it',
   program: 'asks first',
   remote: 'asks first',
-  unlisted: 'refuses',
+  unlisted: 'does not run it',
 };
 
 export function fioGrammar({ fioTable, fioEngines }) {
@@ -89,7 +89,7 @@ export function fioOptionsPage({ fioTable, fioEngines, fioValues, groupBy }) {
         ...(hasEngines ? [option.engines.join(', ')] : []),
         fioValues.describeType(option.type),
         option.initial === undefined ? '' : asCode([option.initial]),
-        option.doc + (option.effects ? '' : ' **A run refuses it.**'),
+        option.doc + (option.effects ? '' : ' **BenchLens does not run a job with this option.**'),
         since(option.since),
       ]);
       const header = [
@@ -112,10 +112,10 @@ export function fioOptionsPage({ fioTable, fioEngines, fioValues, groupBy }) {
   return [
     '# fio options',
     notice('server/src/languages/fio/options/'),
-    'These are the options of fio 3.0 to 3.42. **Since** names the first release with an option, where 3.0 lacks it. A build of fio may leave out some engines and their options. [fio job files](fio-jobs.md) explains sections, units and variables.',
+    'This page lists the options of fio 3.0 to 3.42. [fio job files](fio-jobs.md) explains sections, units and variables, and [Concepts](concepts.md) explains the basic words.\n\nA **clone** is one of the `numjobs` copies of a job. **Since** is the first fio version with the option, and is empty if 3.0 has it. Your build of fio may lack some engines and their options.',
     ...topics,
     '## Engines',
-    table(['Engine', 'What it uses or does', 'A run', 'Since'], engines),
+    table(['Engine', 'What it uses or does', 'BenchLens', 'Since'], engines),
   ].join('\n\n');
 }
 

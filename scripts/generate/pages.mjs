@@ -4,8 +4,8 @@ export function keywordsPage(tables) {
   return [
     '# Keywords',
     notice('server/src/languages/vdbench/keywords/'),
-    'The sections come in the only order that Vdbench accepts. Keywords ignore case, and can be cut down as far as **Shortest**. **Since** names the first version with the keyword, where 5.04.05 lacks it.',
-    'A definition named `default` is a template for the later ones of its section. Sizes take the suffixes `k`, `m`, `g` and `t`, which are powers of 1024. A list stands in parentheses, and can hold ranges such as `(1-8,1)`, `(4k-1m,d)` and `(sd1-sd8)`.',
+    'This page lists the keywords of a Vdbench profile. [Profiles](profiles.md) explains how to write one, and [Concepts](concepts.md) explains words such as profile and point.',
+    '- Definitions must appear in the order of the sections below.\n- A definition named `default` sets defaults for the later definitions of its kind.\n- Keywords are not case-sensitive. **Shortest** is the shortest abbreviation that Vdbench accepts.\n- **Since** is the first Vdbench version with the keyword. It is empty if 5.04.05 has it.\n- Sizes take the suffixes `k`, `m`, `g` and `t`, which are powers of 1024.\n- A list is written in parentheses. It can contain ranges such as `(1-8,1)`, `(4k-1m,d)` and `(sd1-sd8)`.',
     ...tables.SECTIONS.flatMap((section) => sectionParts(section, tables)),
   ].join('\n\n');
 }
@@ -14,16 +14,16 @@ export function findingsPage({ FINDINGS, MOLPRO_FINDINGS, FIO_FINDINGS }) {
   return [
     '# Findings',
     notice('server/src/languages/{vdbench,molpro,fio}/findings.ts'),
-    'An **error** means that Vdbench would refuse the profile. A **warning** means that it would run, and do something that the author hardly meant. **Info** and **hint** are advice on method. [Molpro inputs](#molpro-inputs) and [fio job files](#fio-job-files) have their own sections.',
-    'To switch a finding off, list its code in `disabledFindings`, in `benchlens.json` or in the settings. In a profile, `# benchlens-ignore CODE` covers the line below it, or as a remark its own line, and `# benchlens-ignore-file CODE` covers the file. A profile with errors still does not run.',
+    'A finding is a problem that BenchLens finds in the text of a profile. Look up its code on this page. Vdbench profiles come first, then [Molpro inputs](#molpro-inputs) and [fio job files](#fio-job-files). [Concepts](concepts.md) explains the basic words.\n\n- An **error** means that Vdbench would refuse the profile.\n- A **warning** means that the profile would run, but probably not as you intended.\n- **Info** and **hint** are advice on how to measure well.',
+    'You can hide a finding in three ways. A profile with errors still does not run.\n\n- **On one line:** put `# benchlens-ignore CODE` above the line, or at its end.\n- **In one file:** put `# benchlens-ignore-file CODE` in the file.\n- **Everywhere:** add the code to `disabledFindings`, in `benchlens.json` or in the VS Code settings.',
     index(FINDINGS),
     ...findingParts(FINDINGS, '##', 'vdbench'),
     '## Molpro inputs',
-    'An **error** means that Molpro certainly fails. The comment that switches a finding off begins with `!`. [unreadable-file](#unreadable-file), [encoding](#encoding), [limit-exceeded](#limit-exceeded), [bad-include](#bad-include) and [bad-configuration](#bad-configuration) occur here too, with the limits listed in [Molpro inputs](molpro-input.md#limits).',
+    'An **error** means that Molpro would fail. To hide a finding, begin the comment with `!` instead of `#`.\n\nThese findings also apply to Molpro inputs: [unreadable-file](#unreadable-file), [encoding](#encoding), [limit-exceeded](#limit-exceeded), [bad-include](#bad-include) and [bad-configuration](#bad-configuration). [Molpro inputs](molpro-input.md#limits) lists the limits.',
     index(MOLPRO_FINDINGS),
     ...findingParts(MOLPRO_FINDINGS, '###', 'molpro'),
     '## fio job files',
-    'An **error** means that fio would refuse the file. A **warning** means that it would run something that the author hardly meant. What may well be meant is **info** or a **hint**. The findings about directives occur here too, as do [bad-include](#bad-include), [undefined-variable](#undefined-variable), [unused-variable](#unused-variable), [no-run](#no-run), [odd-character](#odd-character), [encoding](#encoding) and [limit-exceeded](#limit-exceeded), by the rules in [fio job files](fio-jobs.md).',
+    'An **error** means that fio would refuse the file. A **warning** means that the file would run, but probably not as you intended. **Info** and **hint** point out things that may be intended.\n\nThe findings about directives also apply to [fio job files](fio-jobs.md), and so do these: [bad-include](#bad-include), [undefined-variable](#undefined-variable), [unused-variable](#unused-variable), [no-run](#no-run), [odd-character](#odd-character), [encoding](#encoding) and [limit-exceeded](#limit-exceeded).',
     index(FIO_FINDINGS),
     ...findingParts(FIO_FINDINGS, '###', 'ini'),
   ].join('\n\n');

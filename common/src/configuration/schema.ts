@@ -1,13 +1,12 @@
-import { findNodeAtLocation, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { findNodeAtLocation, parse, parseTree } from 'jsonc-parser';
 import { stripComments, type ParseError } from 'jsonc-parser';
-import en from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
 import { nearest } from '../nearest';
-import { findPasted } from '../pasted';
 import { NOT_UTF8, splitLines, UNDECODED } from '../source';
 import { findKind, targetSchema } from '../targets';
 import { hostSettings } from '../targets/kind';
 import { described, text } from './fields';
+import { adviseOnSyntax, describeRule, nameSetting } from './messages';
 import { VDBENCH_VERSIONS } from './vdbenchVersions';
 
 interface UnknownKey {
@@ -25,23 +24,34 @@ export class ConfigurationFault extends Error {
   }
 }
 
+const FIO_VERSION_RULE = 'must be a version in double quotes, such as "3.33"';
+
 /** Unknown fields pass, so that a file written for a later release still opens. */
 export const configurationSchema = z.looseObject({
-  targets: described(z.record(z.string(), targetSchema), 'The machines to run on, by name.'),
-  defaultTarget: described(z.string(), 'The target to run on, unless another is asked for.'),
+  targets: described(
+    z.record(z.string(), targetSchema),
+    'The machines that profiles can run on, by name.',
+  ),
+  defaultTarget: described(
+    z.string(),
+    'The name of the target that is used when you do not choose one.',
+  ),
   variables: described(
-    z.record(text, z.union([z.string(), z.number()], 'Give a text or a number')),
-    'Values for $name and !name. A profile gets only those that it uses.',
+    z.record(text, z.union([z.string(), z.number()], 'must be text in double quotes, or a number')),
+    'Values for the variables in profiles, such as $name. A profile gets only the variables that it uses.',
   ),
   vdbenchVersion: described(
     z.enum(VDBENCH_VERSIONS),
-    'The Vdbench whose rules profiles are checked by.',
+    'The Vdbench version that profiles are checked against.',
   ),
   fioVersion: described(
-    z.string().check(z.regex(/^3\.\d+$/, 'Give a release such as "3.33"')),
-    'The release of fio that job files are checked for, such as "3.33". Without it, the newest.',
+    z.string(FIO_VERSION_RULE).check(z.regex(/^3\.\d+$/, FIO_VERSION_RULE)),
+    'The fio version that job files are checked against, such as "3.33". The default is the newest.',
   ),
-  disabledFindings: described(z.array(z.string()), 'The codes of findings that are not shown.'),
+  disabledFindings: described(
+    z.array(z.string()),
+    'The codes of the findings to hide, such as "short-run".',
+  ),
 });
 
 export type Configuration = z.infer<typeof configurationSchema>;
@@ -56,26 +66,19 @@ export function parseConfiguration(content: string): Configuration | Configurati
   const [error] = errors;
   if (error) {
     const line = splitLines(content.slice(0, error.offset)).length;
-    const remedy = suggestRemedy(content.slice(error.offset, error.offset + error.length));
-    const fault = printParseErrorCode(error.error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    return new ConfigurationFault(line, `line ${line} is not valid JSON (${fault}). ${remedy}`);
+    const advice = adviseOnSyntax(content, error);
+    return new ConfigurationFault(line, `line ${line} is not valid JSON. ${advice}`);
   }
   const undecoded = splitLines(stripComments(content, ' ')).findIndex((line) =>
     line.includes(UNDECODED),
   );
   if (undecoded >= 0)
     return new ConfigurationFault(undecoded + 1, `line ${undecoded + 1} ${NOT_UTF8}`);
-  const result = configurationSchema.safeParse(json ?? {}, {
-    error: (issue) => (issue.input === undefined ? 'It is missing' : en().localeError(issue)),
-  });
+  const result = configurationSchema.safeParse(json ?? {}, { error: describeRule });
   if (result.success) return result.data;
-  const faults = result.error.issues.map(
-    ({ path, message }) => `${path.join('.') || 'the top level'}: ${message}`,
-  );
+  const faults = result.error.issues.map(({ path, message }) => `${nameSetting(path)} ${message}.`);
   const line = findLine(content, result.error.issues[0]?.path ?? []);
-  return new ConfigurationFault(line, `${faults.join('; ')}.`);
+  return new ConfigurationFault(line, faults.join(' '));
 }
 
 /** The line of a setting, or where that is missing, of the nearest object around it. */
@@ -100,13 +103,6 @@ export function findUnknownKeys(configuration: Configuration): UnknownKey[] {
   return [...listUnknownKeys(configuration, known, []), ...ofTargets];
 }
 
-function suggestRemedy(faulty: string): string {
-  const [pasted] = findPasted(faulty);
-  if (pasted) return `It holds ${pasted.name}, as pasted text does. Type the line again.`;
-  if (faulty.includes('\\')) return 'Write each backslash of a path twice.';
-  return 'Correct it, or move the file away.';
-}
-
 /** `place` is the path of the object, which is empty at the top level. */
 function listUnknownKeys(
   settings: object,
@@ -119,8 +115,8 @@ function listUnknownKeys(
     .filter((key) => !known.includes(key) && key !== '$schema')
     .map((key) => {
       const meant = nearest(key, missing);
-      const subject = `"${key}"${place.length > 0 ? ` in ${place.join('.')}` : ''} is not a setting`;
       const path = [...place, key];
+      const subject = `${nameSetting(path)} is not a setting`;
       return meant === undefined
         ? { message: `${subject}, so it has no effect. Remove it.`, isMisspelt: false, path }
         : { message: `${subject}. Did you mean "${meant}"?`, isMisspelt: true, path };

@@ -98,9 +98,7 @@ export function hideInCommand<T extends Pick<Command, 'command'>>(entry: T, secr
         ACTIVE_IN_SHELL.test(command.slice(start, end)) ||
         BEFORE_A_PROGRAM.test(command.slice(Math.max(0, start - 64), start)),
     );
-  const note = isActive
-    ? ' (caution: the shell may read a part of what is left out as a command)'
-    : '';
+  const note = isActive ? ' (caution: the shell may run part of the hidden text as a command)' : '';
   return { ...entry, command: secrets.hideInCommand(command) + note };
 }
 

@@ -4,7 +4,7 @@ import { sharedSettings, sudoSetting, type TargetKind } from './kind';
 
 const schema = z.looseObject({
   kind: z.literal('exec'),
-  command: z.array(z.string()).check(z.minLength(1)),
+  command: z.array(z.string()).check(z.minLength(1)).register(z.globalRegistry, { description: 'The command that runs a program on the target, such as ["docker", "exec", "-i", "bench"]. BenchLens adds "sh" to it.' }),
   ...sudoSetting,
   ...sharedSettings,
 });
@@ -17,11 +17,11 @@ export const exec = {
     isLocal: false,
     usesSudo: sudo,
     route: { command, workDir },
-    hint: 'Its command must pass standard input on, as "docker exec -i" does.',
+    hint: 'The target\'s command must forward standard input, as "docker exec -i" does.',
   }),
   attach: {
     label: '$(terminal) A Container or Other Command…',
-    question: 'The command that comes before "sh"',
+    question: 'The command that runs a program in the container. BenchLens adds "sh" to it.',
     example: 'kubectl exec -i bench-0 --',
     parse(line) {
       const command = [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(

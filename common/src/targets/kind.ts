@@ -62,19 +62,34 @@ export interface AttachPrompt<Settings> {
 }
 
 const programs = {
-  vdbench: described(text, "Vdbench's launcher script. Otherwise it is looked up on the PATH."),
-  java: described(text, 'The java that Vdbench runs on.'),
-  fio: described(text, 'The fio program.'),
+  vdbench: described(
+    text,
+    "The path of Vdbench's launcher script. By default, it is found on the PATH.",
+  ),
+  java: described(text, 'The path of the java program that runs Vdbench.'),
+  fio: described(text, 'The path of the fio program.'),
 };
 
 export const sudoSetting = {
-  sudo: described(z.boolean(), 'Run as root, through sudo, as raw devices need. Linux only.'),
+  sudo: described(
+    z.boolean(),
+    'Run as root through sudo, which raw devices usually need. Linux only.',
+  ),
 };
 
 export const hostSettings = z.looseObject({
-  sudo: described(z.boolean(), 'Run as root there, through sudo. Otherwise as on the target.'),
-  sshArgs: described(z.array(z.string()), "Further arguments for the target's ssh."),
-  workDir: described(text, 'The folder on the host in which relative paths start. It is created.'),
+  sudo: described(
+    z.boolean(),
+    "Run as root on this host, through sudo. The default is the target's setting.",
+  ),
+  sshArgs: described(
+    z.array(z.string()),
+    'Extra arguments for the ssh command that connects from the target to this host.',
+  ),
+  workDir: described(
+    text,
+    'The folder on the host where relative paths start. It is created if it is missing.',
+  ),
   ...programs,
 });
 
@@ -83,26 +98,26 @@ export type HostSettings = z.infer<typeof hostSettings>;
 export const sharedSettings = {
   workDir: described(
     text,
-    'The folder on the target in which relative paths start. It is created.',
+    'The folder on the target where relative paths start. It is created if it is missing.',
   ),
   ...programs,
-  node: described(text, 'The Node.js that runs the built-in engine.'),
-  molpro: described(text, 'The Molpro program.'),
-  molproArgs: described(z.array(z.string()), 'Further arguments for Molpro, such as -n and 4.'),
+  node: described(text, 'The path of the Node.js program that runs the built-in engine.'),
+  molpro: described(text, 'The path of the Molpro program.'),
+  molproArgs: described(z.array(z.string()), 'Extra arguments for Molpro, such as ["-n", "4"].'),
   engine: described(
     z.enum(['auto', 'vdbench', 'fio', 'builtin', 'molpro']),
-    'The engine to use for the language that it runs, unless another is asked for.',
+    'The engine to use when you do not choose one. It applies only to the kinds of profile that this engine can run.',
   ),
   fioInterface: described(
     z.enum(['auto', 'libaio', 'threads']),
-    'How fio keeps direct I/Os in flight. With auto, it uses io_uring, libaio or threads, whichever works first.',
+    'How fio keeps several direct I/Os outstanding. "auto" uses the first of io_uring, libaio and threads that works.',
   ),
   hosts: described(
     z.record(z.string(), hostSettings),
-    'Settings for the hosts that a profile names with hd=, by label or system, or "*" for all.',
+    'Settings for the hosts that a profile names with hd=. Each key is a host\'s label or system, or "*" for all hosts.',
   ),
   hostTimeout: described(
     z.int().check(z.minimum(5)),
-    'The seconds of silence after which a host counts as lost, and ends its part of a run. Otherwise 15.',
+    'The seconds without contact after which a host is treated as lost and stops its part of the run. The default is 15.',
   ),
 };

@@ -10,20 +10,20 @@ const schema = z.looseObject({
   ...loginSettings,
   sbatchArgs: described(
     z.array(z.string()),
-    'Further arguments for sbatch, such as -p and short. They replace the time limit and the processors that BenchLens asks for.',
+    'Extra arguments for sbatch, such as ["-p", "short"]. They override the time limit and the processors that BenchLens requests.',
   ),
   setup: described(
     z.array(z.string()),
     'Shell commands that the job runs first, in a login shell, such as "module load molpro".',
   ),
   sudo: described(
-    z.literal(false, 'A batch job cannot use sudo'),
-    'A batch job always runs with your own rights.',
+    z.literal(false, 'must be removed, because a batch job cannot use sudo'),
+    'Must be false: a batch job always runs with your own permissions.',
   ),
   ...sharedSettings,
   workDir: described(
     text,
-    'A folder that the nodes share with the login node. Relative paths start in it. Otherwise ~/benchlens.',
+    'A folder that the compute nodes share with the login node. Relative paths start there. The default is ~/benchlens.',
   ),
 });
 
@@ -38,7 +38,7 @@ export const slurm = {
   },
   attach: {
     label: '$(server-environment) A Slurm Cluster…',
-    question: 'Its login node, or "localhost" if this machine has sbatch',
+    question: 'The cluster\'s login node, or "localhost" if this machine has sbatch',
     example: 'user@login1',
     findProblem: ssh.attach.findProblem,
     parse(host) {

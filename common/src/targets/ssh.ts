@@ -5,20 +5,20 @@ import { sharedSettings, sudoSetting, type TargetKind } from './kind';
 
 /** What a kind of target that logs in with ssh has besides its `host`. */
 export const loginSettings = {
-  user: described(text, 'The account to log in to. It replaces one that "host" names.'),
+  user: described(text, 'The account to log in to. It overrides a user name in "host".'),
   port: described(
     z.int().check(z.minimum(1), z.maximum(65_535)),
-    'The port of its sshd. It replaces one that "host" names.',
+    'The SSH port. It overrides a port in "host".',
   ),
   sshArgs: described(
     z.array(z.string()),
-    "Further arguments for ssh. Relative paths start at this file's folder.",
+    'Extra arguments for ssh, such as ["-i", "my-key"]. Relative paths start at this file\'s folder.',
   ),
 };
 
 const schema = z.looseObject({
   kind: z.literal('ssh'),
-  host: text,
+  host: z.string().check(z.minLength(1)).register(z.globalRegistry, { description: 'The machine to log in to: host, user@host or user@host:port.' }),
   ...loginSettings,
   ...sudoSetting,
   ...sharedSettings,
@@ -115,27 +115,27 @@ function knownFailures(
     {
       pattern: /REMOTE HOST IDENTIFICATION HAS CHANGED/,
       code: 'changed-host-key',
-      message: `The host key of ${host} is not the one on record. Find out why before you remove the old one with ssh-keygen -R.`,
+      message: `The host key of ${host} has changed. Find out why before you remove the old key with ssh-keygen -R.`,
     },
     {
       pattern: /Host key verification failed/,
       code: 'unknown-host-key',
-      message: `The host key of ${host} is unknown. Its fingerprint must be checked and accepted once.`,
+      message: `The host key of ${host} is unknown. You must check and accept its fingerprint once.`,
     },
     {
       pattern: /Permission denied \(.*(password|keyboard-interactive)/,
       code: 'refused-key',
-      message: `${host} wants a password or a code, since your keys do not suffice. ${useKey}`,
+      message: `${host} did not accept your SSH keys alone, and asks for a password or a code. ${useKey}`,
     },
     {
       pattern: /Permission denied \(|Too many authentication failures/,
       code: 'refused-key',
-      message: `${host} accepts none of your keys. ${useKey}`,
+      message: `${host} did not accept any of your SSH keys. ${useKey}`,
     },
     {
       pattern: /Could not resolve hostname/,
       code: 'unknown-host',
-      message: `The name ${host} is unknown. Correct it, or add it to your SSH configuration.`,
+      message: `The host name ${host} was not found. Correct it, or add it to your SSH configuration.`,
     },
     {
       pattern:

@@ -100,7 +100,7 @@ async function listFiles(
         if (SKIPPED_FOLDER.test(entry.name) || renaming.generatedNames.test(entry.name)) continue;
         if (++count > maxEntries) {
           problems.unshift(
-            `The search stops at ${grouped(maxEntries)} files and folders, and reached that limit in ${start}. Open a smaller folder that holds the profiles.`,
+            `The search reached its limit of ${grouped(maxEntries)} files and folders in ${start}. Open a smaller folder that contains the profiles.`,
           );
           return [];
         }

@@ -32,10 +32,12 @@ export function serveActions(
     const view = await workspace.view(textDocument.uri);
     if (!view) return null;
     const lines = fromRange(view.path, range);
-    const wantsFixes = isWanted(QUICK_FIX, context);
+    const findings = isWanted(QUICK_FIX, context)
+      ? findFindings(listFindings(view, client), lines)
+      : [];
     const actions = [
-      ...(wantsFixes && client.isOwn ? setValueActions(view, lines) : []),
-      ...(wantsFixes ? quickFixes(view, lines) : []),
+      ...(client.isOwn ? setValueActions(view, findings) : []),
+      ...quickFixes(view, findings),
     ];
     const additions = isWanted(WRITE_OUT, context) ? rewrites(view, lines) : [];
     // Unasked, the action shows only on a line with an abbreviation.
@@ -65,8 +67,8 @@ function isWanted(kind: string, { only }: lsp.CodeActionContext): boolean {
   return only?.some((wanted) => `${kind}.`.startsWith(`${wanted}.`) || wanted === '') ?? true;
 }
 
-function quickFixes(view: DocumentView, range: Span): lsp.CodeAction[] {
-  const actions = findFindings(view, range).flatMap((finding) =>
+function quickFixes(view: DocumentView, findings: readonly Finding[]): lsp.CodeAction[] {
+  const actions = findings.flatMap((finding) =>
     listFixes(view.analysis, finding, view.language.comments).map((fix) => ({
       title: fix.title,
       kind: QUICK_FIX,
@@ -81,10 +83,10 @@ function quickFixes(view: DocumentView, range: Span): lsp.CodeAction[] {
 }
 
 /** The protocol cannot ask for a value, so this is a command of the extension for VS Code. */
-function setValueActions(view: DocumentView, range: Span): lsp.CodeAction[] {
+function setValueActions(view: DocumentView, inRange: readonly Finding[]): lsp.CodeAction[] {
   const { model, root } = view.analysis;
   if (!model) return [];
-  const byName = groupBy(findFindings(view, range), (finding) =>
+  const byName = groupBy(inRange, (finding) =>
     view.language.variables?.findMissing(model, finding),
   );
   byName.delete(undefined);
@@ -111,8 +113,8 @@ function rewrites({ language, analysis }: DocumentView, lines: Span): lsp.CodeAc
 }
 
 /** The findings that a range touches, or else those of its lines. */
-function findFindings(view: DocumentView, range: Span): Finding[] {
-  const onLines = listFindings(view).filter(
+function findFindings(findings: readonly Finding[], range: Span): Finding[] {
+  const onLines = findings.filter(
     ({ span }) => span.line <= range.endLine && span.endLine >= range.line,
   );
   const isTouched = ({ span }: Finding): boolean =>

@@ -1,6 +1,7 @@
 import * as lsp from 'vscode-languageserver';
 import type { Finding } from '#common/finding';
 import { configurationFindings } from '#common/configuration';
+import { adviseForEditor } from '#common/variableAdvice';
 import { listVisibleFindings } from '../languages/shared/suppression';
 import type { Client } from './client';
 import { toDiagnostic } from './convert';
@@ -19,7 +20,7 @@ export function serveDiagnostics(
 
   async function check(uri: string): Promise<lsp.Diagnostic[]> {
     const view = await workspace.view(uri);
-    return view ? listFindings(view).map(toDiagnostic) : [];
+    return view ? listFindings(view, client).map(toDiagnostic) : [];
   }
 
   async function push(): Promise<void> {
@@ -47,9 +48,16 @@ export function serveDiagnostics(
   };
 }
 
-export function listFindings({ analysis, path, disabled, configured }: DocumentView): Finding[] {
+export function listFindings(
+  { analysis, path, disabled, configured }: DocumentView,
+  client: Client,
+): Finding[] {
+  const hasQuickFix = client.isOwn;
   return [
     ...configurationFindings(configured, path, disabled),
-    ...listVisibleFindings(analysis, path, disabled),
+    ...listVisibleFindings(analysis, path, disabled).map((finding) => ({
+      ...finding,
+      message: adviseForEditor(finding.message, { hasQuickFix }),
+    })),
   ];
 }

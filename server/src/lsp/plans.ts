@@ -3,6 +3,7 @@ import { configurationFindings } from '#common/configuration';
 import type { Finding } from '#common/finding';
 import type { Planning } from '#common/plan/plan';
 import { PLAN_REQUEST, TEXT_PLAN_REQUEST, type PlanRequest } from '#common/plan/request';
+import { adviseForEditor } from '#common/variableAdvice';
 import { planOfText } from '../languages';
 import { listObstacles } from '../languages/shared/analysis';
 import type { FreshAnalysis, Workspace } from './workspace';
@@ -30,8 +31,15 @@ function buildPlan(fresh: FreshAnalysis): Planning {
     span: configured.problemSpan ?? finding.span,
   }));
   const obstacles = listObstacles([...findings, ...withheld]);
-  if (obstacles.length === 0) return language.buildPlan(analysis);
-  return { obstacles, missingVariables: withheld.map(({ name }) => name) };
+  if (obstacles.length > 0)
+    return { obstacles, missingVariables: withheld.map(({ name }) => name) };
+  const planning = language.buildPlan(analysis);
+  if (planning.plan) return planning;
+  const reworded = planning.obstacles.map((obstacle) => ({
+    ...obstacle,
+    message: adviseForEditor(obstacle.message),
+  }));
+  return { ...planning, obstacles: reworded };
 }
 
 /** The secrets that the profile uses and did not get. A run must not go on without them. */
@@ -40,7 +48,7 @@ function findWithheldSecrets({ language, analysis, given }: FreshAnalysis): With
   return given.secretVariables.flatMap((name) => {
     const span = model && name in given.variables && language.variables?.findUnsetUse(model, name);
     if (!span) return [];
-    const message = `The value of $${name} was given as a secret, but in this place it would be shown. Give it a new value, or use a name such as $password.`;
+    const message = `The value of $${name} was given as a secret, but it would be visible where the profile uses it. Give it a new value, or use a name such as $password.`;
     return [{ name, code: 'undefined-variable', severity: 'error', message, span, fixes: [] }];
   });
 }

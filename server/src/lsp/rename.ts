@@ -88,7 +88,8 @@ export function serveRename(
     const symbol = await findSymbolContext(params, token);
     if (!symbol) return null;
     const edits = await renameEverywhere(symbol, params.newName);
-    if (symbol.includers.hasOpenFileChanged()) refuse('A profile changed meanwhile. Rename again.');
+    if (symbol.includers.hasOpenFileChanged())
+      refuse('A profile changed during the rename. Rename again.');
     requireEditable(edits, symbol);
     return toWorkspaceEdit(edits);
   });
@@ -128,11 +129,11 @@ function requireEditable(edits: readonly Edit[], { at, includers }: SymbolContex
     const name = displayPath(path, at.file);
     const now = includers.read(path);
     if (isUnreadable(now) || now.text !== source.text)
-      refuse(`${name} changed meanwhile. Rename again.`);
+      refuse(`${name} changed during the rename. Rename again.`);
     const link = includers.findLinkTo(path);
     if (link !== undefined) {
       refuse(
-        `${name} and ${displayPath(link, at.file)} are one file, used from two folders. Replace the link with a copy, then rename again.`,
+        `${name} and ${displayPath(link, at.file)} are the same file, used from two folders. Replace the link with a copy, then rename again.`,
       );
     }
     const hazard =
@@ -164,7 +165,7 @@ function findEditHazard(file: SourceFile, isOpen: boolean): string | undefined {
   // Editors count such lines in different ways, and VS Code makes them all alike when it saves.
   const breaks = new Set(saved.text.match(/\r\n?|\n/g));
   return breaks.size > 1 || breaks.has('\r')
-    ? 'has line endings that are not all LF or all CRLF. Save it with one of these, then rename again.'
+    ? 'has mixed line endings. Save it with only LF or only CRLF, then rename again.'
     : undefined;
 }
 

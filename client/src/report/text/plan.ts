@@ -11,10 +11,10 @@ import type { ClientAdapter } from '#languages/adapter';
 
 const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
   data: 'written by the workloads',
-  create: 'filled first, if missing or short',
+  create: 'filled with data first, if it is missing or too short',
   format: 'overwritten or deleted first',
-  side: 'gets a marker, journal or control file',
-  scratch: 'gets scratch files',
+  side: 'a marker, journal or control file is written',
+  scratch: 'scratch files are written',
 };
 
 /** The whole plan, for the command line and the editor's preview. */
@@ -42,7 +42,7 @@ export function planText(plan: Plan): string {
     ),
     listUnder('Writes', written.length > 0 ? written : ['nothing']),
     listUnder('Executes', executed.length > 0 ? executed : ['nothing']),
-    listUnder('Cannot be run by BenchLens', refused),
+    listUnder('Why BenchLens cannot run this', refused),
   ]);
 }
 
@@ -85,7 +85,7 @@ export function extentText(runs: readonly Run[], rdDirectives: readonly Directiv
     runs.some((run) => run.kind === 'measure' && describePoint(run).mayEndEarly);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
   if (isOpenEnded && seconds === 0) return `${counted(points, 'point')} · until done`;
-  const time = isOpenEnded ? `${durationText(seconds)} and more` : durationText(seconds);
+  const time = isOpenEnded ? `at least ${durationText(seconds)}` : durationText(seconds);
   return `${counted(points, 'point')} · ${mayEndEarly && !isOpenEnded ? 'up to ' : ''}${time}`;
 }
 
@@ -142,9 +142,9 @@ function describeDirectives({ isPreparation, require, steady, search }: Directiv
   const tracked = steady?.tracked.map((loops) => loopsText(loops)).join('; ') ?? '';
   const figure = { iops: 'IOPS', throughput: 'throughput', mean: 'mean latency' };
   return [
-    isPreparation && 'Preparation: its figures are not compared.',
+    isPreparation && 'This is preparation, so its figures are not compared.',
     steady &&
-      `Up to ${steady.rounds} rounds, until steady in the ${figure[steady.figure]} of ${tracked || 'each point'}`,
+      `Repeats for up to ${counted(steady.rounds, 'round')}, until steady in the ${figure[steady.figure]} of ${tracked || 'each point'}`,
     search && `Searches for the highest rate with ${join(search)}`,
     require.length > 0 && `Requires ${join(require)}`,
   ].filter((line) => typeof line === 'string');

@@ -65,7 +65,7 @@ function checkLengths({ cards }: InputModel, report: MolproReporter): void {
     if (card.text.length <= max || card.kind === 'comment' || card.kind === 'end') continue;
     // Data in brackets has lines of its own, and the blanks may stand for comments.
     if (card.text.includes('[') || card.text.replace(/\s+/g, ' ').length <= max) continue;
-    const message = `The card is longer than the ${grouped(max)} characters that Molpro reads of a line.`;
+    const message = `This card is longer than Molpro's limit of ${grouped(max)} characters in a line. Shorten it.`;
     report.add('long-card', wordSpan(card), message);
   }
 }

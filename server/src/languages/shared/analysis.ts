@@ -49,7 +49,11 @@ export function analyseWithinLimits<Model>(
     return { root, ...analyse() };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
-    return refuse('limit-exceeded', error.span, `${error.message} Nothing else is checked.`);
+    return refuse(
+      'limit-exceeded',
+      error.span,
+      `${error.message} The rest of the file is not checked.`,
+    );
   }
 }
 

@@ -40,7 +40,8 @@ export class FindingCollector<Code extends string> {
     if (this.#seen.has(key)) return;
     this.#seen.add(key);
     this.#counts[severity]++;
-    const { write, fix = write ? replacement(`Write ${write}`, span, write) : undefined } = details;
+    const { write, fix = write ? replacement(`Change to ${write}`, span, write) : undefined } =
+      details;
     const fixes = (details.fixes ?? [fix]).filter((each) => each !== undefined);
     this.findings.push({ code, severity, message, span, fixes });
   }
@@ -82,11 +83,11 @@ export const hint = kind('hint');
 export const COMMON_FINDINGS = {
   'unreadable-file': error(
     '',
-    'The file has NUL bytes or is too large to be a profile, so nothing else is checked. If it is UTF-16 without a byte-order mark, save it as UTF-8.',
+    'The file contains NUL bytes or is too large to be a profile, so it is not checked. If it is UTF-16 without a byte-order mark, save it as UTF-8.',
   ),
   'unknown-language': error(
     '',
-    'The command line cannot tell from its name or content that the file is a Vdbench profile, a Molpro input or a fio job file. Add `--language vdbench`, `--language molpro` or `--language fio`.',
+    'The `benchlens` command cannot tell whether the file is a Vdbench profile, a Molpro input or a fio job file. Add `--language vdbench`, `--language molpro` or `--language fio`.',
   ),
   'bad-configuration': error(
     '',
@@ -94,15 +95,15 @@ export const COMMON_FINDINGS = {
   ),
   'unknown-setting': warning(
     '',
-    'The `benchlens.json` that applies to the profile has a key that this release does not know, and which therefore has no effect.',
+    'The `benchlens.json` that applies to the profile has a key that this version of BenchLens does not know. The key has no effect, so remove it.',
   ),
   encoding: warning(
     '',
-    'Save the file as UTF-8 without a byte-order mark. It is an error where a path, a name or a value has bytes that are not UTF-8; in a comment they are harmless. It is a warning where the file has a byte-order mark, as in UTF-16: BenchLens reads such a file, but Vdbench and fio fail on its first line.',
+    'Save the file as UTF-8 without a byte-order mark.\n\n- Bytes that are not UTF-8 are an error in a path, a name or a value. In a comment they are harmless.\n- A byte-order mark, as in UTF-16, is a warning. BenchLens reads the file, but Vdbench and fio fail on its first line.',
   ),
   'limit-exceeded': error(
     'wd=w,sd=(sd1-sd999999999)',
-    'The text asks for more than Vdbench or BenchLens can hold. The limits are listed in [Profiles](profiles.md#limits).',
+    'The profile exceeds a limit of Vdbench or BenchLens. [Profiles](profiles.md#limits) lists the limits.',
   ),
 } as const satisfies Record<string, FindingKind>;
 

@@ -74,7 +74,7 @@ export function analyse(root: SourceFile, options: VdbenchOptions): Analysis<Pro
     for (const name of mustUse) {
       // Braces round the name have a finding of their own.
       if (text.variableUses.some((use) => use.name.replace(/[{}]/g, '') === name)) continue;
-      const message = `The variable '${name}' is given, but the profile has no $${name}.`;
+      const message = `The value given for the variable '${name}' has no effect, because the profile does not use $${name}.`;
       report.add('unused-variable', spanInLine(root.path, 1, 1, 1), message);
     }
     cache.realign(text.lines);

@@ -205,7 +205,7 @@ function dropConsequences(written: readonly Finding[], meant: readonly Finding[]
     return {
       ...blank,
       severity: 'error',
-      message: `${blank.message} Without it, the profile is refused.`,
+      message: `${blank.message} Vdbench refuses the profile without the ignored text.`,
     };
   });
   return [...others, ...blamed];
@@ -228,7 +228,7 @@ function findHidden(
     .flatMap(asWarning)
     .map((finding) => ({
       ...finding,
-      message: `${finding.message} This applies once Vdbench reads the text after the blank.`,
+      message: `${finding.message} This will apply when you remove the space before this text.`,
     }));
 }
 

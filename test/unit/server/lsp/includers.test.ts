@@ -257,7 +257,7 @@ describe('a rename is refused', () => {
     editor.answers['benchlens/variables'] = ({ uri }) => {
       if (nameOf(uri) === 'w/b') edited.replace('wd=w,sd', '\nwd=w,sd');
     };
-    expect(await rename()).toBe('A profile changed meanwhile. Rename again.');
+    expect(await rename()).toBe('A profile changed during the rename. Rename again.');
   });
 
   test('past the limit of the search, towards which the tree of an fsd does not count', async () => {

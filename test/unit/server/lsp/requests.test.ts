@@ -126,14 +126,14 @@ describe('code actions', () => {
   test('are those of the finding under the cursor', async () => {
     const document = editor.open('a.vdb', text);
     const actions = await actionsAt(document, '70');
-    expect(titles(actions)).toEqual(['Write 70', ...IGNORES]);
+    expect(titles(actions)).toEqual(['Change to 70', ...IGNORES]);
     expect(actions[0]).toMatchObject({ kind: 'quickfix', isPreferred: true });
     expect(document.with(actions[0].edit.changes[document.uri])).toBe(text.replace('70%', '70'));
   });
 
   test('or else those of its line, with the fixes first and nothing twice', async () => {
     const actions = await actionsAt(editor.open('a.vdb', text), 'wd=w,sd');
-    expect(titles(actions)).toEqual(['Write 70', 'Write 5', ...IGNORES]);
+    expect(titles(actions)).toEqual(['Change to 70', 'Change to 5', ...IGNORES]);
   });
 
   test('spell out abbreviations, with an edit that is fetched later', async () => {

@@ -151,7 +151,7 @@ describe('"Set value…"', () => {
   test('is not offered for braces, which no value would help', async () => {
     const document = editor.open('a.vdb', BLOCK.replace('$block', '${block}'));
     const actions = await actionsAt(document, document.rangeOf('block'));
-    expect([actions[0].title, commandsIn(actions)]).toEqual(['Write $block', []]);
+    expect([actions[0].title, commandsIn(actions)]).toEqual(['Change to $block', []]);
   });
 
   test('is not offered to another editor, which is not asked for values either', async () => {

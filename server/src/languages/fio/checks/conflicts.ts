@@ -29,22 +29,32 @@ type Conflict = (job: Job) => readonly [key: string, message: string] | false;
 const CONFLICTS: readonly Conflict[] = [
   (job) =>
     numberOf(job, 'rate') > 0 &&
-    numberOf(job, 'rate_iops') > 0 && ['rate_iops', 'A job takes rate or rate_iops, and not both.'],
+    numberOf(job, 'rate_iops') > 0 && [
+      'rate_iops',
+      'rate and rate_iops cannot be used together. Remove one of them.',
+    ],
   (job) =>
     numberOf(job, 'rate_min') > 0 &&
     numberOf(job, 'rate_iops_min') > 0 && [
       'rate_iops_min',
-      'A job takes rate_min or rate_iops_min, and not both.',
+      'rate_min and rate_iops_min cannot be used together. Remove one of them.',
     ],
-  (job) => exceeds(job, 'rate_min', 'rate') && ['rate_min', 'rate_min is higher than rate.'],
+  (job) =>
+    exceeds(job, 'rate_min', 'rate') && [
+      'rate_min',
+      'rate_min is higher than rate. Lower rate_min, or raise rate.',
+    ],
   (job) =>
     exceeds(job, 'rate_iops_min', 'rate_iops') && [
       'rate_iops_min',
-      'rate_iops_min is higher than rate_iops.',
+      'rate_iops_min is higher than rate_iops. Lower rate_iops_min, or raise rate_iops.',
     ],
   (job) =>
     textOf(job, 'zonemode') === 'none' &&
-    numberOf(job, 'zonesize') > 0 && ['zonesize', 'zonesize cannot stand with zonemode=none.'],
+    numberOf(job, 'zonesize') > 0 && [
+      'zonesize',
+      'zonesize cannot be used with zonemode=none. Remove one of them.',
+    ],
   (job) =>
     textOf(job, 'zonemode') === 'strided' &&
     knows(job, 'zonesize') &&
@@ -71,11 +81,14 @@ const CONFLICTS: readonly Conflict[] = [
     ],
   (job) =>
     isOn(job, 'file_append') &&
-    engineOf(job) === 'mmap' && ['file_append', 'The engine mmap cannot append to a file.'],
+    engineOf(job) === 'mmap' && [
+      'file_append',
+      'The mmap engine cannot append to a file. Remove file_append, or use another engine.',
+    ],
   (job) =>
     engineOf(job) === 'cpuio' &&
     knows(job, 'cpuload') &&
-    numberOf(job, 'cpuload') === 0 && ['ioengine', 'The engine cpuio needs cpuload.'],
+    numberOf(job, 'cpuload') === 0 && ['ioengine', 'The cpuio engine needs the option cpuload.'],
   (job) =>
     (valueOf(job, 'numjobs') === 0 || numberOf(job, 'numjobs') < 0) && [
       'numjobs',
@@ -90,7 +103,7 @@ const CONFLICTS: readonly Conflict[] = [
       size > 0 &&
       size < block && [
         'size',
-        `size is ${counted(size, 'byte')}, which is less than one I/O of ${grouped(block)}.`,
+        `size is ${counted(size, 'byte')}, which is less than one I/O of ${counted(block, 'byte')}. Increase size, or use a smaller bs.`,
       ]
     );
   },
@@ -131,7 +144,7 @@ function checkWorkers({ sets }: JobFile, report: FioReporter): void {
       let workers = earlierWorkers;
       const over = jobs.find((job) => (workers += countClones(job)) > FIO_LIMITS.workers);
       if (!over) continue;
-      const message = `fio takes at most ${grouped(FIO_LIMITS.workers)} jobs and clones in a file.`;
+      const message = `fio allows at most ${grouped(FIO_LIMITS.workers)} jobs in a file, including the copies that numjobs makes. Reduce numjobs.`;
       report.add('conflicting-options', originIn(over, 'numjobs').span, message);
       return;
     }
@@ -155,7 +168,7 @@ function checkWaits({ sets, assignments }: JobFile, report: FioReporter): void {
       above === 0 && report.hasFewFindings
         ? nearest(name.trim(), jobs.filter(isAbove).map(reportedName))
         : undefined;
-    const problem = `${above > 1 ? 'Several jobs' : 'No job'} above ${label(job)} ${above > 1 ? 'are' : 'is'} called '${shortened(name)}'.`;
+    const problem = `${above > 1 ? 'Several jobs' : 'No job'} above ${label(job)} ${above > 1 ? 'are' : 'is'} called '${shortened(name)}'. wait_for must name exactly one earlier job.`;
     const fixes = [
       meant === undefined ? undefined : rewrite(setting, `wait_for=${meant}`),
       removeLine(setting.line),
@@ -163,7 +176,9 @@ function checkWaits({ sets, assignments }: JobFile, report: FioReporter): void {
     report.add(
       'bad-wait-for',
       valueSpan(setting.line),
-      isItself ? `${label(job)} cannot wait for itself.` : problem,
+      isItself
+        ? `${label(job)} cannot wait for itself. Name an earlier job, or remove this line.`
+        : problem,
       { fixes },
     );
   }
@@ -176,6 +191,10 @@ function checkSweptOrder({ sweeps, assignments }: JobFile, report: FioReporter):
   const keys = ['stonewall', 'exitall', ...(hasWaits ? ['wait_for', 'name'] : [])];
   for (const { option, uses, line } of swept.size > 0 ? assignments : []) {
     if (!keys.includes(option?.name ?? '') || !uses.some(({ name }) => swept.has(name))) continue;
-    report.add('bad-directive', lineSpan(line), 'A sweep cannot change which jobs run together.');
+    report.add(
+      'bad-directive',
+      lineSpan(line),
+      'A sweep cannot change which jobs run together. Use a fixed value here.',
+    );
   }
 }

@@ -12,7 +12,7 @@ import { lineSpan, type Line } from '../syntax/parse';
 
 /** Absent where the line has a variable, which the new text would replace. */
 export function rewrite({ line, uses }: Assignment, text: string): Fix | undefined {
-  return uses.length > 0 ? undefined : replacement(`Write ${text}`, lineSpan(line), text);
+  return uses.length > 0 ? undefined : replacement(`Change to ${text}`, lineSpan(line), text);
 }
 
 export function removeLine(line: Line): Fix {

@@ -96,7 +96,7 @@ function checkRepeats({ assignments }: JobFile, report: FioReporter): void {
     if (isSameValue(earlier, later)) continue;
     // A percentage either stays in force, or is there to end an earlier one.
     if (typeof later.value === 'number' && String(earlier.value).endsWith('%')) continue;
-    const message = `This line has no effect, since ${later.name} on line ${line.number} replaces it.`;
+    const message = `This line has no effect, because ${later.name} on line ${line.number} replaces it. Remove one of the two lines.`;
     report.add('repeated-option', lineSpan(earlier.line), message, {
       fix: removeLine(earlier.line),
     });
@@ -110,8 +110,8 @@ function checkLastingShares({ assignments }: JobFile, report: FioReporter): void
     const { name } = setting.option;
     const result = name.startsWith('offset')
       ? 'this line does not replace it'
-      : `the job uses only that share of this ${name}`;
-    const message = `An earlier ${name}=${String(share.value)} stays in force, so ${result}. Put ${name}=${neutralShare(name)} above this line.`;
+      : `the job uses only that percentage of this ${name}`;
+    const message = `An earlier ${name}=${String(share.value)} still applies, so ${result}. Put ${name}=${neutralShare(name)} above this line.`;
     report.add('ignored-option', lineSpan(setting.line), message);
   }
 }
@@ -147,9 +147,9 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
     const hasFlag = listCommentedFlags(file).has('ioengine') && !job.settings.has('ioengine');
     if (numberOf(job, 'iodepth') <= 1 || hasFlag) return;
     const which = job.settings.has('ioengine')
-      ? `The engine ${engineOf(job)}`
+      ? `The ${engineOf(job)} engine`
       : 'The default engine, psync,';
-    const message = `${which} does one I/O at a time, so the depth is 1. Use an asynchronous engine, or more clones with numjobs.`;
+    const message = `${which} does one I/O at a time, so the queue depth is 1. Use an asynchronous engine such as libaio, or raise numjobs.`;
     const fixes = usesFiles(job)
       ? ['io_uring', 'libaio'].map((engine) =>
           setOption(job, 'ioengine', `ioengine=${engine}`, setting),
@@ -166,7 +166,7 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
       const { reads, writes, isRandom } = directionsOf(job);
       const isTrue = valueOf(job, 'rwmixread') === (reads ? 100 : 0);
       if (setting.unknown || isTrue || !(reads || writes)) return;
-      const message = `The mix has no effect, since ${label(job)} only ${reads ? 'reads' : 'writes'}.`;
+      const message = `The read/write mix has no effect, because ${label(job)} only ${reads ? 'reads' : 'writes'}. For a mix, use rw=randrw or rw=rw.`;
       report.add('mix-ignored', lineSpan(setting.line), message, {
         fixes: [
           setOption(job, 'rw', isRandom ? 'rw=randrw' : 'rw=rw', setting),
@@ -194,7 +194,7 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
   inAll('runtime', mayEndEarly, (_, setting) => {
     if (setting.value === 0) return;
     const message =
-      'Without time_based, this is only an upper limit: the job ends after one pass over its files.';
+      'Without time_based, runtime is only an upper limit: the job ends after one pass over its files. Add time_based to run for the whole time.';
     report.add('runtime-is-a-limit', lineSpan(setting.line), message, {
       fix: addBelow(setting.line, 'time_based'),
     });
@@ -210,7 +210,7 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
       report.add(
         'ignored-option',
         lineSpan(line),
-        `bs has no effect, since ${replacesBs(job)} sets the sizes of ${label(job)}.`,
+        `bs has no effect, because ${replacesBs(job)} sets the sizes of ${label(job)}.`,
         { fix: removeLine(line) },
       );
     },
@@ -220,16 +220,21 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
     job.files.every(({ directory }) => directory !== job.settings.get('directory'));
   inAll('directory', missesFiles, (_, { line }) => {
     const message =
-      'directory has no effect, since the files were named in an earlier section. Put filename into this one.';
+      'directory has no effect, because filename is set in an earlier section. Move filename into this section.';
     report.add('ignored-option', lineSpan(line), message, { fix: removeLine(line) });
   });
   inAll(
     'gtod_reduce',
     (job) => isOn(job, 'gtod_reduce'),
     (_, { line }) => {
-      report.add('no-latency', lineSpan(line), 'With gtod_reduce=1, fio measures no latency.', {
-        fix: removeLine(line),
-      });
+      report.add(
+        'no-latency',
+        lineSpan(line),
+        'With gtod_reduce=1, fio does not measure latency. Remove this line if you need latency figures.',
+        {
+          fix: removeLine(line),
+        },
+      );
     },
   );
 }
@@ -243,7 +248,7 @@ function checkLibaio(job: Job, report: FioReporter): void {
   )
     return;
   if (textOf(job, 'io_submit_mode') === 'offload') return;
-  const message = `Without direct=1, libaio finishes each I/O while submitting it, so ${label(job)} has a depth of 1.`;
+  const message = `Without direct=1, libaio does one I/O at a time, so ${label(job)} has a queue depth of 1. Add direct=1.`;
   const fixes = [
     setOption(job, 'direct', 'direct=1', job.settings.get('ioengine')),
     setOption(job, 'ioengine', 'ioengine=io_uring'),
@@ -269,7 +274,7 @@ function checkVerification(job: Job, report: FioReporter): void {
       fix: setOption(job, 'verify_backlog', 'verify_backlog=1024', setting),
     });
   } else if (reads && !writes) {
-    const message = `${label(job)} verifies its files once and then stops, in spite of time_based.`;
+    const message = `${label(job)} verifies its files once and then stops. time_based does not make it repeat.`;
     report.add('never-verified', span, message, { severity: 'info' });
   }
 }
@@ -289,12 +294,12 @@ function checkClones(job: Job, report: FioReporter): void {
       formatName(job, 0, 0) === formatName(job, 1, 0) &&
       folders < clones
     ) {
-      const message = `All ${clones} clones get the same names, and fio gives a file only to the first one. Add $jobnum, or share the files with filename.`;
+      const message = `All ${clones} copies of this job (numjobs) get the same file names, and fio gives each file only to the first copy. Add $jobnum to the format, or share the files with filename.`;
       report.add('clones-without-file', valueSpan(format.line), message, {
         fix: rewrite(format, `filename_format=${format.text}.$jobnum`),
       });
     } else if (area) {
-      const message = `Each of the ${clones} clones of ${label(job)} gets ${sizeText(area)} of its own, so they need ${sizeText(area * clones)}.`;
+      const message = `Each of the ${clones} copies of ${label(job)} (numjobs) uses its own ${sizeText(area)}, so together they need ${sizeText(area * clones)}.`;
       report.add('size-per-clone', originIn(job, 'size', 'filesize').span, message);
     }
     return;
@@ -306,7 +311,7 @@ function checkClones(job: Job, report: FioReporter): void {
     textOf(job, 'zonemode') === 'zbd' ||
     (countFiles(job) !== 1 && job.settings.has('file_service_type'));
   if (isSpread || !knows(job, 'rw', 'offset_increment') || directionsOf(job).isRandom) return;
-  const message = `The ${clones} clones of ${label(job)} all go through the same blocks in the same order, so a cache can serve all but one. Give each its own area with offset_increment.`;
+  const message = `The ${clones} copies of ${label(job)} (numjobs) access the same blocks in the same order, so a cache can serve all but one of them. Give each copy its own area with offset_increment.`;
   report.add('clones-overlap', lineSpan(numjobs.line), message, { fix: divideArea(job, clones) });
 }
 
@@ -322,7 +327,7 @@ function divideArea(job: Job, clones: number): Fix | undefined {
   const texts = [`size=${part}`, `offset_increment=${part}`];
   if (size?.section !== job.section) return addBelow(job.section.header, ...texts);
   const text = texts.join(lineBreakOf(size.line.source.text));
-  return replacement(`Write ${texts.join(' and ')}`, lineSpan(size.line), text);
+  return replacement(`Change to ${texts.join(' and ')}`, lineSpan(size.line), text);
 }
 
 function checkNames(job: Job, report: FioReporter): void {
@@ -333,10 +338,10 @@ function checkNames(job: Job, report: FioReporter): void {
     if (filename === previous) continue;
 
     if (previous && previous.section !== filename.section) {
-      const message = `This is added to the filename on line ${previous.line.number}, and does not replace it. So ${label(job)} uses ${counted(files.length, 'file')}.`;
+      const message = `This name is added to the filename on line ${previous.line.number} and does not replace it, so ${label(job)} uses ${counted(files.length, 'file')}.`;
       report.add('surprising-files', lineSpan(filename.line), message);
     } else if (prefix && prefix.text !== '/' && filename.text?.trimStart().startsWith('/')) {
-      const message = `fio puts directory in front of an absolute path too, so the file is ${shortened(path, 100)}.`;
+      const message = `fio puts directory in front of the file name even if the name is an absolute path, so the file is ${shortened(path, 100)}.`;
       report.add('surprising-files', lineSpan(filename.line), message, {
         fix:
           prefix.section === filename.section
@@ -363,7 +368,7 @@ function checkSize(job: Job, report: FioReporter): void {
     return;
   // A line that fio refuses has its own finding.
   if (job.assignments.some((assignment) => !isSetting(assignment))) return;
-  const message = `${label(job)} has no size, and no file or device to take one from. Add size or filename.`;
+  const message = `fio cannot tell how much data ${label(job)} should use, because it has no size and no file or device. Add size or filename.`;
   report.add('missing-size', originIn(job).span, message, {
     fix: addBelow(job.section.header, 'size=1g'),
   });
@@ -377,7 +382,7 @@ function checkDevices(job: Job, report: FioReporter): void {
     /^\/dev\/(sd|vd|xvd|nvme|md|dm-|loop|pmem|mapper\/.)/.test(directory.text ?? '')
   ) {
     const message =
-      'directory takes a folder in which fio makes files. For a device, use filename.';
+      'directory must be a folder in which fio can create files. For a device, use filename.';
     report.add('file-in-dev', lineSpan(directory.line), message, {
       fix: rewrite(directory, `filename=${directory.text}`),
     });
@@ -388,7 +393,7 @@ function checkDevices(job: Job, report: FioReporter): void {
   if (!device || !isOn(job, 'allow_file_create') || !listDataEffects(job).includes('layout'))
     return;
   const message =
-    'If no device has this path, fio makes a regular file there, and measures the memory. allow_file_create=0 prevents that.';
+    'If this device does not exist, fio creates a regular file at its path and measures memory instead. Add allow_file_create=0 to prevent that.';
   const fix = setOption(job, 'allow_file_create', 'allow_file_create=0', device.filename);
   report.add('file-in-dev', valueSpan(device.filename.line), message, { severity: 'hint', fix });
 }
@@ -410,7 +415,7 @@ function checkCache(job: Job, report: FioReporter): void {
     (key) => job.settings.has(key),
   );
   if (!reads && (!writes || flushes)) return;
-  const message = `${label(job)} goes through the page cache, so it may measure the memory. Add direct=1, or direct=0 if that is meant.`;
+  const message = `${label(job)} uses the page cache, so it may measure memory instead of storage. Add direct=1, or direct=0 if you want the cache.`;
   const fixes = [
     addBelow(job.section.header, 'direct=1'),
     reads ? undefined : addBelow(job.section.header, 'end_fsync=1'),
@@ -433,7 +438,7 @@ function checkData(job: Job, report: FioReporter): void {
   ].some((key) => job.settings.has(key));
   if (isMixed(job) && !choosesData && valueOf(job, 'rwmixread') !== 100) {
     const message =
-      'This job writes the data that it has just read, which favours storage that compresses or deduplicates. refill_buffers makes new data.';
+      'This job writes the data that it has just read, so storage that compresses or deduplicates looks faster. Add refill_buffers to write new data.';
     report.add('reused-buffers', valueSpan(rw.line), message, {
       fix: addBelow(rw.line, 'refill_buffers'),
     });
@@ -449,7 +454,7 @@ function checkData(job: Job, report: FioReporter): void {
     !job.settings.has('randseed')
   ) {
     const message =
-      'This job reads the same blocks each time that it is run, and a cache may still hold them. randrepeat=0 draws others.';
+      'This job reads the same blocks in every run, and a cache may still hold them. Add randrepeat=0 to read different blocks each time.';
     report.add('same-offsets', valueSpan(rw.line), message, {
       fix: addBelow(rw.line, 'randrepeat=0'),
     });

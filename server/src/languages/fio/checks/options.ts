@@ -1,6 +1,7 @@
 // Checks each option line by itself: whether fio takes its name and its value.
 import { nearest } from '#common/nearest';
 import { spanInLine } from '#common/span';
+import { VARIABLE_ADVICE } from '#common/variableAdvice';
 import { grouped, listed, shortened } from '#common/words';
 import { replacement } from '#server/languages/shared/findings';
 import type { FioReporter } from '../findings';
@@ -57,7 +58,7 @@ export function checkOptions(file: JobFile, report: FioReporter): void {
     // A text above the first section has its finding already.
     if (!section.header && file.sections.length > 1) continue;
     if (uses.length > 0 && Buffer.byteLength(name + text) >= FIO_LIMITS.lineBytes) {
-      const message = `With its variables, the line is longer than the ${grouped(FIO_LIMITS.lineBytes)} bytes that fio reads.`;
+      const message = `After its variables are replaced, this line is longer than fio's limit of ${grouped(FIO_LIMITS.lineBytes)} bytes. Shorten it.`;
       report.add('long-line', lineSpan(line), message);
     } else if (!option) reportUnknown(assignment, report);
     else if (option.type.kind === 'obsolete')
@@ -81,24 +82,24 @@ export function checkVariables(
     const shown = shortened(name);
     const [, plain] = /^(\w+):?[-=?]/.exec(name) ?? [];
     if (!isVariableName(name)) {
-      const message = `fio has no defaults or other forms of the shell. It looks for a variable called '${shown}', and puts nothing in its place.`;
+      const message = `fio does not support shell syntax such as default values. It looks for a variable called '${shown}', and replaces it with empty text. Use only the variable's name.`;
       report.add('undefined-variable', span, message, { write: plain && `\${${plain}}` });
     } else if (swept.has(name)) {
-      const message = `The variable '${shown}' is swept only for some of the jobs that use it. Move the sweep above [global], or give the others a value in benchlens.json or with --var.`;
+      const message = `The variable '${shown}' is swept for only some of the jobs that use it, and has no value in the others. Move the sweep above [global], or give the variable a value. ${VARIABLE_ADVICE}`;
       report.add('undefined-variable', span, message);
     } else {
-      const message = `The variable '${shown}' has no value, so fio would put nothing in its place. Give it one in benchlens.json or with --var.`;
+      const message = `The variable '${shown}' has no value, so fio would replace it with empty text. ${VARIABLE_ADVICE}`;
       report.add('undefined-variable', span, message);
     }
   }
   for (const name of mustUse) {
     const given = file.environment.variables[name];
     if (uses.some((use) => use.name === name && use.value === given)) continue;
-    const reason = swept.has(name) ? 'a sweep sets it' : `the job file has no \${${name}}`;
+    const reason = swept.has(name) ? 'a sweep sets it' : `the job file does not use \${${name}}`;
     report.add(
       'unused-variable',
       spanInLine(file.root.path, 1, 1, 1),
-      `The variable '${name}' is given, but ${reason}.`,
+      `The value given for the variable '${name}' has no effect, because ${reason}.`,
     );
   }
 }
@@ -124,12 +125,12 @@ function checkSetting(setting: Setting, { environment }: JobFile, report: FioRep
   const { line, option, unknown, value } = setting;
   const { release, name } = findRequirement(setting);
   if (release > environment.release) {
-    const message = `${name} needs fio ${releaseText(release)}, and the file is checked for ${releaseText(environment.release)}.`;
+    const message = `${name} needs fio ${releaseText(release)} or later, but the file is checked against fio ${releaseText(environment.release)}. If you use a later fio, change "fioVersion" in benchlens.json.`;
     report.add('newer-fio', lineSpan(line), message);
   }
   if (unknown === 'arithmetic') {
     const message =
-      'Only some builds of fio do arithmetic in parentheses. Others refuse the line or misread it, so write the result.';
+      'Only some builds of fio support arithmetic in parentheses. Others refuse or misread the line. Write the result as a plain number.';
     report.add('build-dependent', valueSpan(line), message);
   }
   if (option.name === 'ioengine' && !unknown) checkEngine(setting, String(value), report);
@@ -155,7 +156,9 @@ function checkEngine(setting: Setting, name: string, report: FioReporter): void 
         ENGINES.map((engine) => engine.name),
       )
     : undefined;
-  const blank = /^\s/.test(name) ? ' The blank after = is a part of the name.' : '';
+  const blank = /^\s/.test(name)
+    ? ' The space after = is read as part of the name. Remove it.'
+    : '';
   const message = `fio has no engine called '${shortened(name)}', so it looks for a library of that name.${blank || (meant ? ` Did you mean ${meant}?` : '')}`;
   report.add('unknown-engine', span, message, {
     fix: meant ? rewrite(setting, `ioengine=${meant}`) : undefined,
@@ -171,17 +174,17 @@ function reportUnknown(assignment: Assignment, report: FioReporter): void {
   const value = spaced && text === undefined ? spaced[2] : text;
   const corrected = meant && (value === undefined ? meant : `${meant}=${value.trimStart()}`);
   let advice = meant ? ` Did you mean ${spaced ? shortened(corrected ?? '') : meant}?` : '';
-  if (COMMAND_FLAGS.has(bare)) advice = ` It is a flag of the command: fio --${bare}.`;
+  if (COMMAND_FLAGS.has(bare)) advice = ` It is a command-line option of fio: fio --${bare}.`;
   else if (/^(\/[/*]|!|\*|')/.test(name)) advice = ' A comment begins with # or ;.';
   const isMeant =
     meant !== undefined && !COMMAND_FLAGS.has(bare) && (!spaced || text === undefined);
   const fix =
     uses.length > 0 && !spaced && line.text.startsWith(name) && meant
-      ? replacement(`Write ${meant}`, nameSpan(line), meant)
+      ? replacement(`Change to ${meant}`, nameSpan(line), meant)
       : rewrite(assignment, corrected ?? '');
   const what =
     name === ''
-      ? 'The line has no option’s name.'
+      ? 'This line has no option name.'
       : `fio has no option called '${shortened(name)}'.`;
   if (engine !== undefined) {
     report.add('unknown-option', nameSpan(line), what + advice, {
@@ -191,7 +194,7 @@ function reportUnknown(assignment: Assignment, report: FioReporter): void {
     report.add(
       'unknown-option',
       nameSpan(line),
-      `${what}${advice} It is right only if the engine has it.`,
+      `${what}${advice} The line is valid only if the job's engine adds this option.`,
       { severity: 'warning', fix: isMeant ? fix : undefined },
     );
   }
@@ -215,21 +218,26 @@ function reportEngine(
 ): void {
   const owners = `${name} is an option of ${listed(listEnginesWith(name))}`;
   if (listCommentedFlags(file).has('ioengine') && !file.stateOf(section).settings.has('ioengine')) {
-    const message = `${owners}, so fio takes it only with --ioengine on its command line. To run the file here, add ioengine to it.`;
+    const message = `${owners}, so fio accepts it only with --ioengine on its command line. To run the file in BenchLens, add an ioengine line.`;
     report.add('wrong-engine', nameSpan(line), message, { severity: 'warning' });
     return;
   }
-  const where = section.isGlobal ? 'at this global section, the engine is' : 'this job uses';
-  report.add('wrong-engine', nameSpan(line), `${owners}, and ${where} ${engine}.`, {
-    fix: removeLine(line),
-  });
+  const where = section.isGlobal ? 'the engine in this global section is' : 'this job uses';
+  report.add(
+    'wrong-engine',
+    nameSpan(line),
+    `${owners}, but ${where} ${engine}. Change ioengine, or remove this line.`,
+    {
+      fix: removeLine(line),
+    },
+  );
 }
 
 function reportProfileOption({ line, name }: Assignment, report: FioReporter): void {
   const meant = OTHER_NAMES.get(name);
-  const message = `${name} has no effect, since only one of fio's built-in profiles reads it.${meant ? ` Did you mean ${meant}?` : ''}`;
+  const message = `${name} has no effect, because only one of fio's built-in profiles uses it.${meant ? ` Did you mean ${meant}?` : ''}`;
   const fixes = [
-    meant ? replacement(`Write ${meant}`, nameSpan(line), meant) : undefined,
+    meant ? replacement(`Change to ${meant}`, nameSpan(line), meant) : undefined,
     removeLine(line),
   ];
   report.add('ignored-option', nameSpan(line), message, { fixes });
@@ -242,7 +250,7 @@ function reportObsolete(
   report: FioReporter,
 ): void {
   const isError = isRefused || problem !== undefined;
-  const message = `fio ${isError ? 'no longer takes' : 'ignores'} ${name}. ${doc.replaceAll('`', '')}`;
+  const message = `fio ${isError ? 'no longer accepts' : 'ignores'} ${name}. ${doc.replaceAll('`', '')} Remove this line.`;
   report.add('obsolete-option', nameSpan(line), message, {
     severity: isError ? 'error' : 'warning',
     fix: removeLine(line),
@@ -265,9 +273,12 @@ function reportValue(assignment: Assignment, { type }: Option, report: FioReport
     ? `\${${variable}}`
     : candidates.find((one) => one !== undefined && one !== '' && isValid(one));
   const notes = [
-    variable && ' A variable needs braces.',
-    /^\s/.test(text ?? '') && isValid(plain) && ' The blank after = is a part of the value.',
-    uses.length > 0 && ` With its variables, the value is '${shortened(text ?? '')}'.`,
+    variable && ' A variable needs braces, as in ${NAME}.',
+    /^\s/.test(text ?? '') &&
+      isValid(plain) &&
+      ' The space after = is read as part of the value. Remove it.',
+    uses.length > 0 &&
+      ` After its variables are replaced, the value is '${shortened(text ?? '')}'.`,
   ];
   const fix = meant === undefined ? undefined : rewrite(assignment, `${name}=${meant}`);
   const bare = type.kind === 'flag' && text === '' ? rewrite(assignment, name) : undefined;

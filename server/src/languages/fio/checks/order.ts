@@ -95,7 +95,7 @@ function checkBlending(jobs: readonly Job[], report: FioReporter): void {
       const other = firstOf.get(direction) ?? job;
       firstOf.set(direction, other);
       if (patternOf(other) === patternOf(job)) continue;
-      const message = `With group_reporting, the ${direction} of ${label(job)} and ${label(other)} give one blended result, although their patterns differ. new_group keeps them apart.`;
+      const message = `With group_reporting, the ${direction} of ${label(job)} and ${label(other)} are combined into one result, although their I/O patterns differ. Add new_group to report them separately.`;
       report.add('blended-report', originIn(job).span, message, {
         fix: addBelow(job.section.header, 'new_group'),
       });
@@ -150,8 +150,8 @@ function pathsOf(job: Job): string[] {
 function reportUnwritten(job: Job, earlier: Job, isTrimmed: boolean, report: FioReporter): void {
   const cause = isTrimmed
     ? `${label(earlier)} has trimmed`
-    : `${label(earlier)} may not have written in its time`;
-  const message = `${label(job)} reads blocks that ${cause}. Storage answers such reads without its media, and so too fast. Write the whole file first.`;
+    : `${label(earlier)} may not have had time to write`;
+  const message = `${label(job)} reads blocks that ${cause}. Storage answers such reads without accessing its media, so the figures are too good. Write the whole file first.`;
   report.add('reads-unwritten', originIn(job).span, message, {
     severity: isTrimmed ? 'warning' : 'info',
   });
@@ -161,7 +161,7 @@ function checkLayout(job: Job, path: string, report: FioReporter): void {
   const size = job.settings.get('size');
   const area = areaBytes(job);
   if (!size || !area || !listDataEffects(job).includes('layout')) return;
-  const message = `If ${shortened(path)} is too short for ${sizeText(area)}, fio deletes it and writes a new one, although ${label(job)} only reads. Without size, fio reads the file as it is.`;
+  const message = `If ${shortened(path)} is smaller than ${sizeText(area)}, fio deletes it and writes a new file, although ${label(job)} only reads. Remove size to read the file as it is.`;
   report.add('read-job-writes', lineSpan(size.line), message, {
     fix: size.section === job.section ? removeLine(size.line) : undefined,
   });

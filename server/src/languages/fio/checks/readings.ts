@@ -29,7 +29,7 @@ const TIME_WORDS: readonly (readonly [RegExp, string, number])[] = [
 
 const PLAIN_NUMBER = /^\d+[kmg]?$/i;
 const PLAIN_TIME = /^\d+(?:[smhd]|[um]s)?$/i;
-const BLANK = 'The blank hides the unit from fio.';
+const BLANK = 'fio ignores a unit when the value contains a space. Remove the space.';
 
 export function checkReading(setting: Setting, report: FioReporter): void {
   const { option, text, unknown } = setting;
@@ -43,7 +43,7 @@ export function checkReading(setting: Setting, report: FioReporter): void {
   else if (type.kind === 'sizeRanges') checkSizes(setting, text, /[^-:,]+/g, report);
   else if (option.name === 'bssplit') checkSplit(setting, text, report);
   else if (type.kind !== 'text' && !/^\s*[01]$/.test(text))
-    reportMisread(setting, { reason: 'It takes 0 or 1.' }, report);
+    reportMisread(setting, { reason: 'Use 0 or 1.' }, report);
 }
 
 function reportMisread(setting: Setting, { reason, meant }: Misreading, report: FioReporter): void {
@@ -54,7 +54,7 @@ function reportMisread(setting: Setting, { reason, meant }: Misreading, report: 
     value === undefined
       ? 'nothing'
       : isWrapped
-        ? 'a number that makes no sense'
+        ? 'a meaningless number'
         : describeValue(option.type, value);
   const fix = meant === undefined ? undefined : rewrite(setting, `${name}=${meant}`);
   report.add(
@@ -73,14 +73,17 @@ function checkNumbers(setting: Setting, text: string, type: NumberType, report: 
   if (/^\s*-\d/.test(text)) {
     const isAllowed =
       (type.min ?? 0) < 0 || ['nonvectored', 'flow', 'uid', 'gid'].includes(option.name);
-    if (!isAllowed) reportMisread(setting, { reason: 'It takes no negative number.' }, report);
+    if (!isAllowed) reportMisread(setting, { reason: 'The number cannot be negative.' }, report);
     return;
   }
   const parts = text.split(/[,:-]/);
   if (/^\s*\d{1,3}(,\d{3})+$/.test(text) && /,0/.test(text)) {
     reportMisread(
       setting,
-      { reason: 'A comma separates values, and not thousands.', meant: text.replace(/[\s,]/g, '') },
+      {
+        reason: 'A comma separates values, so it cannot be used as a thousands separator.',
+        meant: text.replace(/[\s,]/g, ''),
+      },
       report,
     );
   } else if (/^\d+,\d[kmgt]i?b?$/i.test(text) && type.slots !== 3) {
@@ -88,10 +91,10 @@ function checkNumbers(setting: Setting, text: string, type: NumberType, report: 
     reportMisread(setting, { reason: 'fio takes whole numbers only.', meant }, report);
   } else if (parts.filter((part) => part !== '').length > (type.slots ?? 1)) {
     if (text.includes(',')) reportList(setting, text, report);
-    else reportMisread(setting, { reason: `${option.name} takes no range.` }, report);
+    else reportMisread(setting, { reason: `${option.name} does not accept a range.` }, report);
   } else if (type.slots === 3 && text.includes('-')) {
     const fix = option.name === 'bs' ? rewrite(setting, `bsrange=${text.trim()}`) : undefined;
-    const message = `fio reads this as ${describeValue(type, value ?? 0)}, and not as a range.`;
+    const message = `fio reads this as ${describeValue(type, value ?? 0)}, not as a range.`;
     report.add('misread-value', valueSpan(setting.line), message, { fix });
   } else if (isTime) checkTimes(setting, text, type, report);
   else checkSizes(setting, text, /[^-:,]+/g, report);
@@ -150,10 +153,10 @@ function judgeSize(part: string, type: NumberType, base: KbBase): Misreading | u
   if (suffix === '%') {
     if (!type.takesShare)
       return {
-        reason: 'It takes a plain number, without %.',
+        reason: 'Use a plain number, without %.',
         meant: type.max === 100 ? digits : undefined,
       };
-    if (amount > 100) return { reason: 'A percentage is at most 100.' };
+    if (amount > 100) return { reason: 'A percentage cannot be more than 100.' };
     if (fraction)
       return { reason: 'fio takes whole numbers only.', meant: `${Math.round(amount)}%` };
     return lead || gap ? { reason: BLANK, meant: `${digits}%` } : undefined;
@@ -176,7 +179,7 @@ function judgeSize(part: string, type: NumberType, base: KbBase): Misreading | u
   }
   if ((lead || gap) && factor > 1) return { reason: BLANK, meant: digits + unit };
   return !type.is64Bit && amount * factor >= 2 ** 32
-    ? { reason: 'The option holds only 32 bits.' }
+    ? { reason: 'The number is too large for this option, which holds 32 bits.' }
     : undefined;
 }
 
@@ -199,11 +202,14 @@ function checkTimes(setting: Setting, text: string, type: NumberType, report: Fi
     ({ digits, microseconds }) => digits !== '' && Number.isFinite(microseconds),
   );
   const reasons: readonly (readonly [boolean, string])[] = [
-    [PLAIN_TIME.test(text), 'The option holds only 32 bits of microseconds.'],
+    [
+      PLAIN_TIME.test(text),
+      'The time is too long for this option, which holds 32 bits of microseconds.',
+    ],
     [text.includes('.'), 'fio takes whole numbers only.'],
     [isUnderstood && /\s/.test(text), BLANK],
-    [written.length > 1, 'In a range, fio knows no unit but us and ms.'],
-    [true, 'The units are us, ms, s, m, h and d, and fio takes any other for microseconds.'],
+    [written.length > 1, 'In a range, fio accepts only the units us and ms.'],
+    [true, 'The units are us, ms, s, m, h and d. fio reads any other unit as microseconds.'],
   ];
   const meant = parts
     .map(
@@ -240,10 +246,12 @@ function checkChoice(setting: Setting, text: string, type: ChoiceType, report: F
 function checkFractions(setting: Setting, text: string, report: FioReporter): void {
   if (text.includes(',')) {
     const isList = setting.option.type.kind === 'fractions' && setting.option.type.most > 1;
-    const reason = isList ? 'The numbers need colons between them.' : 'A fraction needs a point.';
+    const reason = isList
+      ? 'Separate the numbers with colons.'
+      : 'Write a fraction with a decimal point.';
     reportMisread(setting, { reason, meant: text.replace(/,\s*/g, isList ? ':' : '.') }, report);
   } else if (text.split(':').filter(Boolean).length > [setting.value].flat().length) {
-    reportMisread(setting, { reason: 'fio leaves out the other entries.' }, report);
+    reportMisread(setting, { reason: 'fio ignores the other entries.' }, report);
   }
 }
 
@@ -258,14 +266,14 @@ function checkSplit(setting: Setting, text: string, report: FioReporter): void {
       continue;
     const advice =
       text.includes(',') && !text.includes(':')
-        ? ' A comma separates reads from writes, and a colon the sizes.'
+        ? ' A comma separates reads from writes. Use colons between the sizes.'
         : '';
     const fix =
       advice === '' ? undefined : rewrite(setting, `bssplit=${text.replaceAll(',', ':')}`);
     report.add(
       'misread-value',
       valueSpan(setting.line),
-      `The percentages add up to ${sum}, and not to 100.${advice}`,
+      `The percentages add up to ${sum}, but they should add up to 100.${advice}`,
       { fix },
     );
     return;
@@ -279,8 +287,8 @@ function reportList(setting: Setting, text: string, report: FioReporter): void {
     .split(',')
     .map((part) => part.trim())
     .filter((part) => part !== '');
-  const read = value === undefined ? 'none of them' : describeValue(option.type, value);
-  const message = `fio does not go through a list. It measures once, with ${shortened(read, 100)}.`;
+  const read = value === undefined ? 'none of these values' : describeValue(option.type, value);
+  const message = `fio does not measure each value of a list. It measures once, with ${shortened(read, 100)}. To measure each value, use a benchlens-sweep comment.`;
   const fixes = [toSweep(setting, values), rewrite(setting, `${name}=${values[0]}`)];
   report.add('list-is-no-sweep', valueSpan(line), message, { fixes });
 }
@@ -307,23 +315,24 @@ function checkPath(
     report.add(
       'misread-path',
       sign,
-      `A comment begins at ${remark.text.charAt(0)}, even in quotes, so the ${form === 'command' ? 'command' : 'path'} ends here.`,
+      `fio treats ${remark.text.charAt(0)} as the start of a comment, even in quotes, so the ${form === 'command' ? 'command' : 'path'} ends here.`,
     );
   }
   if (unknown === 'keyword' && /[-+*/]/.test(text) && !text.includes("'")) {
-    warn(
-      'With this keyword in the line, fio takes the whole value for arithmetic. Use a variable.',
-    );
+    warn('This keyword makes fio treat the whole value as arithmetic. Use a variable instead.');
   }
   if (form === 'command') return;
   const [unbraced, variable = ''] =
     /\$(?!jobname|jobnum|filenum|clientuid|pagesize|mb_memory|ncpus)([a-z_]\w*)/i.exec(text) ?? [];
   if (/^\s*(["']).*\1$/.test(text))
-    warn('The quotes become a part of the path.', text.trim().slice(1, -1));
+    warn('The quotes become part of the path. Remove them.', text.trim().slice(1, -1));
   else if (/^[ \t]/.test(text) && option.name !== 'filename')
-    warn('The blank after = becomes a part of the path.', text.trimStart());
+    warn('The space after = becomes part of the path. Remove it.', text.trimStart());
   else if (/^\s*~/.test(text))
-    warn('fio does not take ~ for the home folder.', text.trim().replace(/^~(?=\/|$)/, '${HOME}'));
+    warn(
+      'fio does not expand ~ to the home folder. Write the full path.',
+      text.trim().replace(/^~(?=\/|$)/, '${HOME}'),
+    );
   else if (unbraced)
     warn(
       `A variable needs braces, so ${shortened(unbraced)} stays in the path as it is.`,
@@ -340,7 +349,7 @@ function checkPath(
     report.add(
       'odd-character',
       span,
-      'The path has a character that looks like a plain one, and is not.',
+      'The path contains a special character that looks like a plain one. Type the path again.',
     );
   }
 }

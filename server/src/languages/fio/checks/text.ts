@@ -34,12 +34,12 @@ export function checkText(file: JobFile, report: FioReporter): void {
 
 function checkSource(source: SourceFile, report: FioReporter): void {
   const { path, text } = source;
-  checkByteOrderMark(source, 'fio takes for an option', report);
+  checkByteOrderMark(source, 'fio reads as an option', report);
   const loneReturn = text.search(/\r(?![\r\n]|$)/);
   if (loneReturn >= 0) {
     const line = splitLines(text.slice(0, loneReturn)).length;
     const message =
-      'This line ends in a carriage return alone, which fio does not take for a line break. Save the file with LF or CRLF.';
+      'This line ends in a carriage return alone, which fio does not treat as a line break. Save the file with LF or CRLF.';
     report.add('encoding', spanInLine(path, line, 1, 2), message);
   }
   const hasUndecoded = text.includes(UNDECODED);
@@ -49,7 +49,7 @@ function checkSource(source: SourceFile, report: FioReporter): void {
       3 * (line.column + whole.length) > FIO_LIMITS.lineBytes &&
       line.column - 1 + Buffer.byteLength(whole) > FIO_LIMITS.lineBytes
     ) {
-      const message = `The line is longer than the ${grouped(FIO_LIMITS.lineBytes)} bytes that fio reads.`;
+      const message = `This line is longer than fio's limit of ${grouped(FIO_LIMITS.lineBytes)} bytes. Shorten it.`;
       report.add('long-line', lineSpan(line), message);
     }
     if (hasUndecoded && line.kind !== 'comment' && line.text.includes(UNDECODED))
@@ -87,19 +87,23 @@ function checkHeader(
     const message = `The line does not end in ], so fio calls this section '${shortened(name)}'.`;
     report.add('bad-section', span, message, { severity: 'warning', fix });
   } else if (!isGlobal && /^(global|gloabl|globl|gobal|golbal|glboal)s?$/i.test(name.trim())) {
-    const message = `Only a name that begins with global, in lower case, makes a global section. fio runs ${label({ section })} as a job, and no other job gets its options.`;
+    const message = `fio runs ${label({ section })} as a job, so other jobs do not inherit its options. The name of a global section must begin with global, in lower case.`;
     report.add('not-global', span, message, { write: '[global]' });
   } else if (isGlobal && isAfterJobs && lines.length > 0) {
     const what =
       name === 'global'
         ? 'A global section'
         : 'A name that begins with global makes a global section, which';
-    report.add('not-global', span, `${what} holds only for the jobs below it, and there is none.`);
+    report.add(
+      'not-global',
+      span,
+      `${what} applies only to the jobs below it. There are none, so move it above the jobs.`,
+    );
   } else if (name.includes('${')) {
     report.add(
       'misread-path',
       span,
-      'fio replaces no variable in a section’s name. To name a job by one, use name=.',
+      "fio does not replace variables in a section name. To use a variable in a job's name, set name=.",
       { severity: 'info' },
     );
   }
@@ -114,8 +118,8 @@ function reportOutside({ lastLine }: Section, root: SourceFile, report: FioRepor
       ? { title: 'Add [global] above', edits: [insertLineAbove(root, first, '[global]')] }
       : replacement('Make it a comment', lineSpan(line, 0, 0), '# ');
     const message = isOption
-      ? 'An option must stand in a section, such as [global].'
-      : 'Only comments can stand above the first section. A comment begins with #.';
+      ? 'An option must be inside a section. Add a section such as [global] above it.'
+      : 'Only comments are allowed above the first section. Begin a comment with #.';
     report.add('outside-section', lineSpan(line), message, { fix });
   }
 }

@@ -58,7 +58,7 @@ const INCLUDE: Completion = {
   label: 'include',
   kind: 'definition',
   text: 'include ',
-  doc: 'Reads the options of another file in this place.',
+  doc: 'Inserts the options of another file here.',
   continues: true,
 };
 

@@ -22,9 +22,9 @@ import { findLine, findSet, listAssignments } from './cursor';
 import { describeLoad } from './hints';
 
 export const SWEEP_DOC =
-  'Runs the jobs below once for each value of a variable, which their options use as `${NAME}`. Several sweeps give every combination. Above `[global]`, it holds for all later jobs that use the variable.\n\nExample: `DEPTH=1,4,16,64`';
+  'Runs the jobs below once for each value of a variable, which their options use as `${NAME}`. Several sweeps give every combination. Above `[global]`, it applies to all later jobs that use the variable.\n\nExample: `DEPTH=1,4,16,64`';
 
-const LEFT_OUT = '*left out*';
+const LEFT_OUT = '*hidden*';
 const MAX_ROWS = 40;
 const MAX_VALUES = 8;
 
@@ -49,7 +49,7 @@ export function describeOption(option: Option): string {
     name !== 'ioengine' && type.kind !== 'text' && `Takes ${describeType(type)}.`,
     initial !== undefined && type.kind !== 'flag' && `The default is \`${initial}\`.`,
     alias && `Also called \`${alias}\`.`,
-    engines && `Only with ${listed(listEnginesWith(name))}.`,
+    engines && `Available only with ${listed(listEnginesWith(name))}.`,
     since && `Since fio ${releaseText(since)}.`,
   ];
   return [doc, facts.filter(Boolean).join(' ')].filter(Boolean).join('\n\n');
@@ -76,11 +76,12 @@ function hoverVariable(file: JobFile, line: Line, at: Position): Hover | undefin
     listAssignments(file, line).flatMap(({ variables }) => lookUp(variables, use.name) ?? []),
   );
   const [first] = values;
-  const shown = [...values].map((value) => (value === '' ? 'an empty text' : show(file, value)));
+  const shown = [...values].map((value) => (value === '' ? 'empty text' : show(file, value)));
   const secrets = getSecrets(file);
   let text = `${values.size > 1 ? 'is swept over' : 'is'} ${listed(shown, 'and', MAX_VALUES)}.`;
   if (first === undefined)
-    text = 'has no value. Give it one in `benchlens.json`, or BenchLens asks before a run.';
+    text =
+      'has no value. Set it under `variables` in `benchlens.json`. Otherwise BenchLens asks for it before a run.';
   else if (secrets.isSecretVariable(use.name, first))
     text = 'is a secret, so its value is not shown.';
   const markdown = [`**${markdownText(shortened(use.name))}** ${text}`, ...describeLine(file, line)]
@@ -151,7 +152,7 @@ function describeLine(file: JobFile, line: Line): Part[] {
     earlier &&
       `It ${isAdded ? 'is added to' : 'replaces'} ${valueText(file, earlier) ?? 'the value'} (${placeText(earlier, line)}).`,
     later.length > 0 &&
-      `It is ${isAdded ? 'added to' : 'replaced'} in ${later.slice(0, 4).join('; ')}${later.length > 4 ? ' and further on' : ''}.`,
+      `${isAdded ? 'More files are added' : 'It is replaced'} in ${later.slice(0, 4).join('; ')}${later.length > 4 ? ' and in later lines' : ''}.`,
     describeOption(option),
   ];
 }
@@ -181,7 +182,7 @@ function describeHeader(file: JobFile, line: Line): Part[] {
     .filter((job) => job.section.lastLine > section.lastLine);
   const settings = [...file.stateOf(section).settings.values()].map((setting) => [setting]);
   return [
-    `${title} gives its options to the ${counted(below.length, 'job')} below it.`,
+    `${title} sets options for the ${counted(below.length, 'job')} below it.`,
     tabulate(file, settings, line),
   ];
 }

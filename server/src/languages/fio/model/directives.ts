@@ -56,7 +56,7 @@ export function checkDirectives(file: JobFile, report: DirectiveReporter): void 
   if (extra)
     throw new LimitExceeded(
       lineSpan(extra),
-      `There are over ${grouped(LIMITS.directives)} directives.`,
+      `BenchLens reads at most ${grouped(LIMITS.directives)} directives in a file.`,
     );
   readDirectives(file, report);
   const aboveSection = new Set(
@@ -90,8 +90,8 @@ export function checkDirectives(file: JobFile, report: DirectiveReporter): void 
     if (phrase && !parseDirective(phrase, report)) continue;
     const first = firstJobs.get(line);
     const message = first
-      ? `This job runs together with ${label(first)}, and they are judged as one. Move the directive above that section, or add stonewall to this one.`
-      : `This directive must stand above ${isSweep ? 'a' : 'a job’s'} section, with only comments and empty lines between them.`;
+      ? `This job runs together with ${label(first)}, so they are measured as one point. Move the directive above that section, or add stonewall to this one.`
+      : `This directive must be above ${isSweep ? 'a' : 'a job’s'} section, with only comments and empty lines between them.`;
     report.add('misplaced-directive', lineSpan(line), message);
   }
 }
@@ -129,14 +129,14 @@ function findObstacle(
   if (directive !== 'steady' && directive !== 'search') return undefined;
   const untimed = jobs.find((job) => knows(job, 'time_based', 'runtime') && !isTimed(job));
   if (untimed)
-    return `benchlens-${directive} needs jobs that run for a set time. Give ${label(untimed)} runtime and time_based.`;
+    return `benchlens-${directive} needs jobs that run for a fixed time. Add runtime and time_based to ${label(untimed)}.`;
   if (directive === 'steady') return undefined;
   if (together > 1)
     return 'benchlens-search sets the rate of one job, so that job must run alone. Add stonewall.';
   const limit = ['rate', 'rate_iops', 'thinktime', 'latency_target'].find((key) =>
     jobs.some((job) => numberOf(job, key) > 0),
   );
-  return limit && `benchlens-search sets the rate itself, so the job cannot have ${limit}.`;
+  return limit && `benchlens-search sets the rate itself. Remove ${limit} from the job.`;
 }
 
 /** At most. `rate_iops` limits each direction of each clone. */

@@ -74,7 +74,10 @@ export function buildJobFile(
   const sweeps = sections.flatMap(sweepsOf);
   const extra = sweeps[LIMITS.sweeps];
   if (extra)
-    throw new LimitExceeded(extra.span, `There are over ${grouped(LIMITS.sweeps)} sweeps.`);
+    throw new LimitExceeded(
+      extra.span,
+      `BenchLens reads at most ${grouped(LIMITS.sweeps)} sweeps in a file.`,
+    );
   const firstValues = Object.fromEntries(
     sweeps.toReversed().map(({ name, values }) => [name, values[0] ?? '']),
   );
@@ -99,7 +102,7 @@ export function buildJobFile(
     if (points > LIMITS.points) {
       throw new LimitExceeded(
         headerSpan(jobs[0].section, root),
-        `The file has over ${grouped(LIMITS.points)} points.`,
+        `BenchLens plans at most ${grouped(LIMITS.points)} points in a file. Use fewer values in the sweeps.`,
       );
     }
     // fio also reads the global lines that these jobs replace, so their variables need some value.
@@ -126,7 +129,7 @@ export function buildJobFile(
     };
   });
   for (const { name, span } of unused) {
-    const message = `No option of the jobs that this sweep is for uses \${${shortened(name)}}, so all its points would be the same.`;
+    const message = `This sweep has no effect, because none of its jobs uses \${${shortened(name)}}. Use the variable in an option, or remove the sweep.`;
     report.add('bad-directive', span, message);
   }
   const jobs = sets.flatMap((set) => set.points.flatMap((point) => point.jobs));
@@ -158,7 +161,7 @@ function createEvaluator(
     const uses = sumBy(section.lines, ({ text }) => findVariableUses(text).length);
     settings += 1 + inherited.settings.size + inherited.files.length + section.lines.length + uses;
     if (settings > LIMITS.settings || characters > LIMITS.optionCharacters) {
-      const message = `With their sweeps, the jobs have or inherit over ${grouped(LIMITS.settings)} options, variables and files, or ${grouped(LIMITS.optionCharacters)} characters.`;
+      const message = `The file is too large for BenchLens. With their sweeps, its jobs have over ${grouped(LIMITS.settings)} options, variables and files, or over ${grouped(LIMITS.optionCharacters)} characters. Split the file.`;
       throw new LimitExceeded(headerSpan(section, root), message);
     }
     const state = applySection(inherited, section, variables);
@@ -271,7 +274,7 @@ function chooseSweeps(
       report.add(
         'bad-directive',
         span,
-        `${shortened(name)} is swept twice for jobs that run together.`,
+        `The variable '${shortened(name)}' is swept twice for jobs that run together. Remove one of the sweeps.`,
       );
     names.add(name);
   }

@@ -209,7 +209,7 @@ function addFiles(
   if (files.length <= LIMITS.namedFiles) return;
   throw new LimitExceeded(
     lineSpan(filename.line),
-    `A job names over ${grouped(LIMITS.namedFiles)} files.`,
+    `BenchLens reads at most ${grouped(LIMITS.namedFiles)} file names in a job.`,
   );
 }
 

@@ -45,7 +45,7 @@ export function parseSweeps(comment: CommentPart, report: DirectiveReporter): Sw
     return [];
   }
   if (comment.text.length > MAX_LENGTH) {
-    report.add('bad-directive', headSpan, `A directive holds at most ${MAX_LENGTH} characters.`);
+    report.add('bad-directive', headSpan, `A directive can have at most ${MAX_LENGTH} characters.`);
     return [];
   }
   const remark = /\s[#;]/.exec(comment.text)?.index;
@@ -70,10 +70,13 @@ function parseSweep(item: CommentPart, report: DirectiveReporter): Sweep | undef
   };
   const [lead, name = ''] = /^(\w+)\s*=\s*/.exec(item.text) ?? [];
   if (lead === undefined || !isVariableName(name)) {
-    return refuse(item, 'A sweep is the name of a variable and its values, such as DEPTH=1,4,16.');
+    return refuse(item, 'Write a sweep as a variable name and its values, such as DEPTH=1,4,16.');
   }
   if (isSecretName(name))
-    return refuse(item, 'The values of a sweep are shown, so a secret cannot be swept.');
+    return refuse(
+      item,
+      'A secret cannot be swept, because the values of a sweep are shown in the results.',
+    );
   const isInBrackets = item.text[lead.length] === '(' && item.text.endsWith(')');
   const list = isInBrackets
     ? slicePhrase(item, lead.length + 1, item.text.length - 1)
@@ -81,12 +84,15 @@ function parseSweep(item: CommentPart, report: DirectiveReporter): Sweep | undef
   const values = new Set<string>();
   for (const value of splitPhrase(list, /,/g)) {
     if (!/^\S+$/.test(value.text)) {
-      return refuse(value, 'A sweep takes values without blanks, with commas between them.');
+      return refuse(
+        value,
+        'Separate the values of a sweep with commas. A value cannot contain spaces.',
+      );
     }
     if (values.has(value.text)) {
       return refuse(
         value,
-        `${shortened(value.text)} is given twice. To measure a point again, repeat the run.`,
+        `The value ${shortened(value.text)} is listed twice. Remove one. To measure a point again, repeat the run.`,
       );
     }
     values.add(value.text);

@@ -45,7 +45,10 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
   const include = (line: Line, section: Section, chain: readonly Line[], isLast: boolean): void => {
     const span = includedPathSpan(line);
     if (includes.length >= LIMITS.includes) {
-      throw new LimitExceeded(span, `There are over ${grouped(LIMITS.includes)} includes.`);
+      throw new LimitExceeded(
+        span,
+        `BenchLens reads at most ${grouped(LIMITS.includes)} include lines.`,
+      );
     }
     const { file, tried, problem } = findIncluded(
       line,
@@ -59,7 +62,7 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
       section.isIncomplete = true;
       reportInclude(
         line,
-        problem ?? 'includes itself, on which fio never ends',
+        problem ?? 'includes itself, so fio would never finish reading it. Remove this line',
         isLast && !isCycle,
         report,
       );
@@ -70,7 +73,8 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
       if (inner.kind === 'option') addOption(section, inner);
       else if (inner.kind === 'include') include(inner, section, [...chain, line], false);
       else if (inner.kind === 'header') {
-        const message = 'An included file can hold only options, and no section.';
+        const message =
+          'An included file can contain only options. Move this section to the main job file.';
         report.add('bad-section', lineSpan(inner), message);
       }
     }
@@ -88,7 +92,7 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
     if (!current && sections.push(section) > LIMITS.sections) {
       throw new LimitExceeded(
         lineSpan(line),
-        `There are over ${grouped(LIMITS.sections)} sections.`,
+        `BenchLens reads at most ${grouped(LIMITS.sections)} sections in a file.`,
       );
     }
     section.lastLine = line.number;
@@ -155,7 +159,7 @@ function createLimitedParser(): (source: SourceFile) => readonly Line[] {
     characters += text.length;
     for (const breaks = /\r\n?|\n/g; lines <= LIMITS.lines && breaks.test(text);) lines++;
     if (lines <= LIMITS.lines && characters <= LIMITS.characters) return parse(source);
-    const message = `With its includes, the text has over ${grouped(LIMITS.lines)} lines or ${grouped(LIMITS.characters)} characters.`;
+    const message = `BenchLens reads at most ${grouped(LIMITS.lines)} lines and ${grouped(LIMITS.characters)} characters, counting included files.`;
     throw new LimitExceeded(spanInLine(path, 1, 1, 1), message);
   };
 }
@@ -167,7 +171,7 @@ function findIncluded(
   read: Files['read'],
 ): { file?: SourceFile; tried: string[]; problem?: string } {
   const name = text.slice(INCLUDE_LENGTH);
-  if (name === '') return { tried: [], problem: 'is not named' };
+  if (name === '') return { tried: [], problem: 'name is missing' };
   const tried = [...new Set([root, source].map(({ path }) => resolvePath(dirname(path), name)))];
   for (const path of tried) {
     const found = read(path);
@@ -175,7 +179,7 @@ function findIncluded(
     if (!isUnreadable(file)) return { file, tried };
     if (file.cause !== 'missing') return { tried, problem: file.reason };
   }
-  return { tried, problem: 'does not exist beside the job file' };
+  return { tried, problem: "does not exist in the job file's folder" };
 }
 
 /** On a section's last line, fio prints an error and then runs without the file. */
@@ -183,15 +187,15 @@ function reportInclude(line: Line, problem: string, goesOn: boolean, report: Fio
   const name = line.text.slice(INCLUDE_LENGTH);
   const plain = name.slice(0, 4096).replace(/^[\s=]*["']?|["']$/g, '');
   const advice = [
-    plain !== name && ' Blanks and quotes count as a part of its name.',
-    name.includes('${') && ' fio replaces no variable in this line.',
+    plain !== name && ' Spaces and quotes are read as part of its name.',
+    name.includes('${') && ' fio does not replace variables in this line.',
     goesOn && ' fio would run without it.',
   ];
   const file = name === '' ? 'The file' : `The file '${shortened(name)}'`;
   const fix =
     plain === name
       ? undefined
-      : replacement(`Write include ${plain}`, lineSpan(line), `include ${plain}`);
+      : replacement(`Change to include ${plain}`, lineSpan(line), `include ${plain}`);
   const message = `${file} ${problem}.${advice.filter(Boolean).join('')}`;
   report.add('bad-include', includedPathSpan(line), message, {
     fix,

@@ -32,10 +32,10 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'stonewall wait_for_previous',
       FLAG,
-      'Starts this job, and those below it, only once all jobs above it have ended. In `[global]`, it makes each job run alone.',
+      'Starts this job, and the jobs below it, only after all jobs above it have ended. In `[global]`, it makes each job run alone.',
       REPORTING,
     ),
-    option('wait_for', TEXT, 'Starts this job only once the named job above it has ended.'),
+    option('wait_for', TEXT, 'Starts this job only after the named job above it has ended.'),
     option(
       'new_group',
       FLAG,
@@ -45,20 +45,20 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'exitall',
       FLAG,
-      'Ends all jobs of a group when the first one ends. It holds for the whole file, wherever it stands and whatever its value.',
+      'Ends all jobs of a group when the first one ends. It applies to the whole file, whatever its position and value.',
     ),
     option(
       'exit_what',
       oneOf({
-        group: 'those of the same group',
-        stonewall: 'those up to the next stonewall',
-        all: 'all, also those that have not started',
+        group: 'the jobs of the same group',
+        stonewall: 'the jobs up to the next stonewall',
+        all: 'all jobs, including those that have not started',
       }),
       'Which jobs `exitall` ends.',
       { initial: 'group', since: 18 },
     ),
-    option('name', TEXT, 'The job’s name in the report, in place of its section’s.', REPORTING),
-    option('description', TEXT, 'A remark that the report repeats.', REPORTING),
+    option('name', TEXT, 'The job’s name in the report, instead of the section name.', REPORTING),
+    option('description', TEXT, 'A comment that is shown in fio’s report.', REPORTING),
     option(
       'kb_base',
       oneOf({ 1024: 'k is 1024, and KiB is 1000', 1000: 'k is 1000, and KiB is 1024' }),
@@ -77,11 +77,15 @@ export const CONTROL_OPTIONS: readonly Option[] = [
       { ...ZERO, ...LISTED },
     ),
     option('do_verify', BOOLEAN, 'Reads the blocks back after writing them.', ON),
-    option('verify_only', FLAG, 'Leaves out the writes, and checks what they would have written.'),
+    option(
+      'verify_only',
+      FLAG,
+      'Skips the writes, and checks the data that they would have written.',
+    ),
     option(
       'verify_backlog',
       { ...COUNT, is64Bit: true },
-      'Verifies after this many writes, and not only at the end.',
+      'Verifies after this many writes, not only at the end.',
       { examples: ['1024'] },
     ),
     option('verify_backlog_batch', COUNT, 'How many blocks are verified each time.'),
@@ -105,22 +109,27 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'verify_offset',
       { ...SMALL_SIZE, min: 40 },
-      'Where in a block the checksum’s header lies.',
+      'The position of the checksum header in a block.',
     ),
-    option('verify_fatal', BOOLEAN, 'Ends the job at the first wrong block.'),
+    option('verify_fatal', BOOLEAN, 'Ends the job at the first corrupt block.'),
     option(
       'verify_dump',
       BOOLEAN,
-      'Saves each wrong block, and what was expected, in files.',
+      'Saves each corrupt block and its expected data in files.',
       LISTED,
     ),
-    option('verify_async', COUNT, 'The number of further threads that verify.', ZERO),
-    option('verify_async_cpus', TEXT, 'The processors for those threads.'),
-    option('verify_state_save', BOOLEAN, 'Notes in a file how far a verifying job has written.', {
+    option('verify_async', COUNT, 'The number of extra threads that verify.', ZERO),
+    option('verify_async_cpus', TEXT, 'The processors for the threads of `verify_async`.'),
+    option('verify_state_save', BOOLEAN, 'Records in a file how far a verifying job has written.', {
       ...ON,
       ...LISTED,
     }),
-    option('verify_state_load', BOOLEAN, 'Verifies only as far as that file says.', LISTED),
+    option(
+      'verify_state_load',
+      BOOLEAN,
+      'Verifies only as far as the file of `verify_state_save` says.',
+      LISTED,
+    ),
     option('verify_write_sequence', BOOLEAN, 'Also checks each block’s sequence number.', {
       ...ON,
       since: 38,
@@ -132,7 +141,7 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'experimental_verify',
       BOOLEAN,
-      'Finds the written blocks by replaying the offsets, and keeps no list.',
+      'Finds the written blocks by replaying the offsets, instead of keeping a list.',
     ),
     option(
       'trim_percentage',
@@ -148,13 +157,13 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'continue_on_error',
       oneOf('none read write io verify all', { synonyms: { 0: 'none', 1: 'all' } }),
-      'The errors that are counted, and do not end the job.',
+      'The kinds of error that are counted but do not end the job.',
       { initial: 'none' },
     ),
     option(
       'ignore_error',
       { ...TEXT, check: checkErrorList },
-      'The error codes to pass over: a list each for reads, writes and verification, as in `EIO,ENOSPC:EIO`.',
+      'The error codes to ignore, with one list each for reads, writes and verification, as in `EIO,ENOSPC:EIO`.',
     ),
     option('error_dump', BOOLEAN, 'Also prints the errors that do not end the job.', REPORTING),
     option('exitall_on_error', FLAG, 'Ends all jobs when this one fails.'),
@@ -172,7 +181,7 @@ export const CONTROL_OPTIONS: readonly Option[] = [
       ON,
     ),
     // It changes what a percentile means, so points with and without it are no repeats.
-    option('lat_percentiles', BOOLEAN, 'Reports percentiles of the whole latency.', {
+    option('lat_percentiles', BOOLEAN, 'Reports percentiles of the total latency.', {
       since: 1,
       initial: '0',
       isReporting: false,
@@ -192,12 +201,12 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'significant_figures',
       { ...COUNT, min: 1, max: 10 },
-      'The digits of figures in the normal output.',
+      'The number of significant digits in the normal output.',
       { initial: '4', since: 3 },
     ),
     option(
       'unit_base',
-      oneOf({ 0: 'as suits the engine', 8: 'bytes', 1: 'bits' }),
+      oneOf({ 0: 'chosen by the engine', 8: 'bytes', 1: 'bits' }),
       'The unit of throughput in the normal output.',
       { ...ZERO, order: 'first' },
     ),
@@ -208,10 +217,10 @@ export const CONTROL_OPTIONS: readonly Option[] = [
   ...topic('Reporting', { effects: 'none' }, [
     option('stats', BOOLEAN, 'With 0, the job runs but is left out of the report.', ON),
     option('gtod_reduce', BOOLEAN, 'Reads the clock far less often, and so measures no latency.'),
-    option('disable_lat', BOOLEAN, 'Does not measure the whole latency.'),
+    option('disable_lat', BOOLEAN, 'Does not measure the total latency.'),
     option('disable_clat', BOOLEAN, 'Does not measure the time from submission to completion.'),
     option('disable_slat', BOOLEAN, 'Does not measure the time that submission takes.'),
-    option('disable_bw_measurement disable_bw', BOOLEAN, 'Takes no samples of the throughput.'),
+    option('disable_bw_measurement disable_bw', BOOLEAN, 'Does not sample the throughput.'),
     option('clocksource', oneOf('cpu clock_gettime gettimeofday'), 'The clock that times I/Os.'),
     option('gtod_cpu', COUNT, 'A processor that does nothing but read the clock for all jobs.'),
   ]),
@@ -267,11 +276,13 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     }),
     option('log_offset', BOOLEAN, 'Adds the I/O’s offset to each entry.'),
     option('log_prio', BOOLEAN, 'Adds the I/O’s full priority to each entry.', { since: 28 }),
-    option('log_issue_time', BOOLEAN, 'Adds the time at which the I/O was issued.', { since: 38 }),
+    option('log_issue_time', BOOLEAN, 'Adds the time at which the I/O was issued to each entry.', {
+      since: 38,
+    }),
     option(
       'log_entries',
       { ...COUNT, min: 1024, max: 1024 ** 2 },
-      'The entries for which memory is set aside at the start.',
+      'The number of log entries for which memory is reserved at the start.',
       { initial: '1024', since: 29 },
     ),
     option(
@@ -289,12 +300,17 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'log_unix_epoch',
       BOOLEAN,
-      'Counts the times in logs from 1970, and not from the job’s start.',
+      'Counts the times in logs from 1970 instead of from the job’s start.',
     ),
     option('log_alternate_epoch', BOOLEAN, 'Takes the times in logs from another clock.', {
       since: 30,
     }),
-    option('log_alternate_epoch_clock_id', COUNT, 'The number of that clock.', { since: 30 }),
+    option(
+      'log_alternate_epoch_clock_id',
+      COUNT,
+      'The ID of the clock for `log_alternate_epoch`.',
+      { since: 30 },
+    ),
     option('bwavgtime', COUNT, 'The milliseconds of each sample of the throughput.', {
       initial: '500',
     }),
@@ -302,19 +318,25 @@ export const CONTROL_OPTIONS: readonly Option[] = [
       initial: '500',
     }),
   ]),
-  ...topic('Replay', { unlisted: 'The log decides which files are read and written.' }, [
-    option(
-      'read_iolog',
-      { kind: 'text', form: 'paths' },
-      'Replays the I/Os of a log or a blktrace file, on the files that it names and whatever `rw` says.',
-    ),
-    option(
-      'merge_blktrace_file',
-      PATH,
-      'Merges the traces of `read_iolog` into this file, and replays that.',
-      { since: 11 },
-    ),
-  ]),
+  ...topic(
+    'Replay',
+    {
+      unlisted: 'The log decides which files are read and written, so BenchLens cannot check them.',
+    },
+    [
+      option(
+        'read_iolog',
+        { kind: 'text', form: 'paths' },
+        'Replays the I/Os of a log or a blktrace file on the files that it names. `rw` is ignored.',
+      ),
+      option(
+        'merge_blktrace_file',
+        PATH,
+        'Merges the traces of `read_iolog` into this file, and replays that.',
+        { since: 11 },
+      ),
+    ],
+  ),
   ...topic('Replay', { effects: 'none' }, [
     option('replay_redirect', PATH, 'Sends all replayed I/Os to this file or device.'),
     option('read_iolog_chunked', BOOLEAN, 'Reads the log piece by piece.', { since: 9 }),
@@ -343,23 +365,30 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     }),
   ]),
   ...topic('Process and system', { effects: 'none' }, [
-    option('thread', FLAG, 'Runs the clones as threads, and not as processes.'),
+    option('thread', FLAG, 'Runs the clones as threads instead of processes.'),
     option('cpus_allowed', TEXT, 'The processors that the job may use, as in `0-3,8`.', {
       examples: ['0-3'],
     }),
     option(
       'cpus_allowed_policy',
-      oneOf({ shared: 'each clone may use all', split: 'each clone gets one' }),
+      oneOf({
+        shared: 'each clone may use all the processors',
+        split: 'each clone gets one processor',
+      }),
       'How clones share `cpus_allowed`.',
       { initial: 'shared', order: 'first' },
     ),
     option(
       'cpumask',
       { ...COUNT, keepsLast: true },
-      'The processors that the job may use, as a mask of bits.',
+      'The processors that the job may use, as a bit mask.',
     ),
     option('numa_cpu_nodes', TEXT, 'The NUMA nodes whose processors the job may use.'),
-    option('numa_mem_policy', TEXT, 'The NUMA nodes that its memory comes from, as in `bind:0`.'),
+    option(
+      'numa_mem_policy',
+      TEXT,
+      'The NUMA nodes that the job’s memory comes from, as in `bind:0`.',
+    ),
     option(
       'nice',
       { ...COUNT, min: -20, max: 19 },
@@ -374,7 +403,7 @@ export const CONTROL_OPTIONS: readonly Option[] = [
     option(
       'prio',
       { ...COUNT, max: 7 },
-      'Its I/O priority within the class. A lower number comes first.',
+      'The job’s I/O priority within its class. A lower number comes first.',
     ),
     option(
       'priohint',
@@ -402,17 +431,23 @@ export const CONTROL_OPTIONS: readonly Option[] = [
       { ...COUNT, min: 100, max: 1000 },
       'The I/O weight of the job’s `cgroup`.',
     ),
-    option('cgroup_nodelete', BOOLEAN, 'Keeps that control group after the job.'),
+    option('cgroup_nodelete', BOOLEAN, 'Keeps the control group after the job ends.'),
   ]),
   ...topic('Process and system', {}, [
-    option('cgroup', TEXT, 'Puts the job into this control group, which is made if need be.', {
-      unlisted: 'It makes and removes control groups.',
-    }),
+    option(
+      'cgroup',
+      TEXT,
+      'Puts the job into this control group, which is created if it is missing.',
+      {
+        unlisted: 'It creates and removes control groups.',
+      },
+    ),
     option('ioscheduler', TEXT, 'Sets the device’s I/O scheduler, and does not set it back.', {
-      unlisted: 'It changes the scheduler of a device for good. Set that before the run.',
+      unlisted:
+        'It changes the device’s scheduler and does not restore it. Remove it, and set the scheduler before the run.',
     }),
     option('profile', TEXT, 'Runs one of fio’s built-in sets of jobs.', {
-      unlisted: 'Its jobs and their files are not in the job file.',
+      unlisted: 'Its jobs and their files are not in the job file, so BenchLens cannot check them.',
     }),
   ]),
   ...topic('Options of built-in profiles', { effects: 'none', isForProfile: true, ...REPORTING }, [

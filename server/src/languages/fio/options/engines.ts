@@ -150,22 +150,27 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       option(
         'cmdprio_class',
         { ...COUNT, slots: 2, min: 1, max: 3 },
-        'The priority class of those I/Os.',
+        'The priority class of the I/Os that `cmdprio_percentage` selects.',
         { since: 28 },
       ),
       option(
         'cmdprio',
         { ...COUNT, slots: 2, max: 7 },
-        'The priority of those I/Os within their class.',
+        'The priority, within their class, of the I/Os that `cmdprio_percentage` selects.',
         { since: 28 },
       ),
       option(
         'cmdprio_hint',
         { ...COUNT, slots: 2, max: 1023 },
-        'The priority hint of those I/Os.',
+        'The priority hint of the I/Os that `cmdprio_percentage` selects.',
         { since: 36 },
       ),
-      option('cmdprio_bssplit', TEXT, 'That percentage for each I/O size.', { since: 28 }),
+      option(
+        'cmdprio_bssplit',
+        TEXT,
+        'Like `cmdprio_percentage`, but with a percentage for each I/O size.',
+        { since: 28 },
+      ),
     ],
   ),
   ...of(
@@ -185,11 +190,15 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       }),
       option('pi_chk', TEXT, 'Which of `GUARD`, `REFTAG` and `APPTAG` are checked.', { since: 36 }),
       option('apptag', COUNT, 'The application tag of the protection information.', { since: 36 }),
-      option('apptag_mask', COUNT, 'The bits of that tag that are checked.', { since: 36 }),
+      option('apptag_mask', COUNT, 'The bits of `apptag` that are checked.', { since: 36 }),
     ],
   ),
   ...of(URING, [
-    option('fixedbufs', FLAG, 'Registers the buffers with the kernel once, and not for each I/O.'),
+    option(
+      'fixedbufs',
+      FLAG,
+      'Registers the buffers with the kernel once instead of for each I/O.',
+    ),
     option('registerfiles', FLAG, 'Registers the files with the kernel once.', { since: 16 }),
     option('sqthread_poll_cpu', COUNT, 'The processor for the thread of `sqthread_poll`.'),
     option('nonvectored', COUNT, 'With 1, uses the plain read and write commands.', { since: 18 }),
@@ -259,7 +268,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       option(
         'arguments',
         COMMAND,
-        'Its arguments. `%r` is the runtime in seconds, and `%n` the job’s name.',
+        'The arguments of `program`. `%r` is the runtime in seconds, and `%n` is the job’s name.',
         { effects: 'listed' },
       ),
       option(
@@ -268,10 +277,15 @@ export const ENGINE_OPTIONS: readonly Option[] = [
         'The seconds between asking the program to end and killing it.',
         ON,
       ),
-      option('std_redirect', BOOLEAN, 'Saves its output in `NAME.stdout` and `NAME.stderr`.', {
-        ...ON,
-        effects: 'listed',
-      }),
+      option(
+        'std_redirect',
+        BOOLEAN,
+        'Saves the program’s output in `NAME.stdout` and `NAME.stderr`.',
+        {
+          ...ON,
+          effects: 'listed',
+        },
+      ),
     ],
   ),
   ...of(
@@ -290,7 +304,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
         'The kind of connection.',
         { initial: 'tcp' },
       ),
-      option('listen', FLAG, 'Waits for a connection, and makes none.'),
+      option('listen', FLAG, 'Waits for a connection instead of making one.'),
       option('nodelay', BOOLEAN, 'Sends small TCP packets at once.'),
       option('pingpong', FLAG, 'The receiver sends each block back.'),
       option('interface', TEXT, 'The address of the interface for multicast.'),
@@ -314,7 +328,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
     [
       option('clustername', TEXT, 'The name of the Ceph cluster.'),
       option('clientname', TEXT, 'The Ceph user.'),
-      option('busy_poll', BOOLEAN, 'Polls for completions, and does not sleep.'),
+      option('busy_poll', BOOLEAN, 'Polls for completions instead of sleeping.'),
     ],
   ),
   ...of(
@@ -363,7 +377,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
         initial: 'webdav',
       }),
       option('http_user', TEXT, 'The user to log in as.'),
-      option('http_pass', TEXT, 'That user’s password.', SECRET),
+      option('http_pass', TEXT, 'The password of `http_user`.', SECRET),
       option('http_s3_keyid', TEXT, 'The identifier of the S3 key.', { isReporting: true }),
       option('http_s3_key', TEXT, 'The secret S3 key.', SECRET),
       option('http_s3_security_token', TEXT, 'The token of a temporary S3 key.', {
@@ -379,7 +393,7 @@ export const ENGINE_OPTIONS: readonly Option[] = [
         since: 32,
         ...SECRET,
       }),
-      option('http_s3_sse_customer_algorithm', TEXT, 'The cipher for that key.', {
+      option('http_s3_sse_customer_algorithm', TEXT, 'The cipher for `http_s3_sse_customer_key`.', {
         initial: 'AES256',
         since: 32,
       }),
@@ -411,17 +425,17 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       option('hdfsdirectory', TEXT, 'The folder for the chunks.'),
       option('chunk_size chunck_size', SMALL_SIZE, 'The size of a file’s chunks.'),
       option('single_instance', BOOLEAN, 'The jobs share one connection.', ON),
-      option('hdfs_use_direct', BOOLEAN, 'Reads without a further copy.'),
+      option('hdfs_use_direct', BOOLEAN, 'Reads without an extra copy.'),
     ],
   ),
   ...of(
     ['xnvme'],
     [
       option('xnvme_be', TEXT, 'xNVMe’s back end.'),
-      option('xnvme_async', TEXT, 'Its interface for asynchronous commands.'),
-      option('xnvme_sync', TEXT, 'Its interface for synchronous commands.'),
-      option('xnvme_admin', TEXT, 'Its interface for administrative commands.'),
-      option('xnvme_mem', TEXT, 'Its source of memory.', { since: 34 }),
+      option('xnvme_async', TEXT, 'xNVMe’s interface for asynchronous commands.'),
+      option('xnvme_sync', TEXT, 'xNVMe’s interface for synchronous commands.'),
+      option('xnvme_admin', TEXT, 'xNVMe’s interface for administrative commands.'),
+      option('xnvme_mem', TEXT, 'xNVMe’s source of memory.', { since: 34 }),
       option('xnvme_dev_nsid', COUNT, 'The namespace, for a driver in user space.'),
       option('xnvme_dev_subnqn', TEXT, 'The subsystem, on a fabric.', { since: 34 }),
       option('xnvme_iovec', FLAG, 'Uses vectored commands.'),
@@ -437,21 +451,21 @@ export const ENGINE_OPTIONS: readonly Option[] = [
       option('libblkio_num_entries', { ...COUNT, min: 1 }, 'The size of an io_uring queue.'),
       option('libblkio_queue_size', { ...COUNT, min: 1 }, 'The size of a virtio queue.'),
       option('libblkio_vectored', FLAG, 'Uses vectored commands.'),
-      option('libblkio_write_zeroes_on_trim', FLAG, 'Writes zeros in place of trims.'),
+      option('libblkio_write_zeroes_on_trim', FLAG, 'Writes zeros instead of trims.'),
       option('libblkio_wait_mode', oneOf('block eventfd loop'), 'How it waits for completions.', {
         initial: 'block',
       }),
       option(
         'libblkio_force_enable_completion_eventfd',
         FLAG,
-        'Signals completions even if nothing waits for that.',
+        'Signals completions even if nothing waits for them.',
       ),
     ],
   ),
   ...of(
     ['libcufile'],
     [
-      option('gpu_dev_ids', TEXT, 'The GPUs that the clones take turns through.'),
+      option('gpu_dev_ids', TEXT, 'The GPUs that the clones use in turn.'),
       option(
         'cuda_io',
         oneOf({ cufile: 'directly', posix: 'through the host’s memory' }),
@@ -471,9 +485,13 @@ export const ENGINE_OPTIONS: readonly Option[] = [
   ...of(
     ['e4defrag'],
     [
-      option('donorname', PATH, 'The file that gives its blocks.'),
-      option('inplace', { ...COUNT, max: 1 }, 'With 1, allocates those blocks for each I/O.'),
+      option('donorname', PATH, 'The file that provides the new blocks.'),
+      option(
+        'inplace',
+        { ...COUNT, max: 1 },
+        'With 1, allocates the donor file’s blocks for each I/O.',
+      ),
     ],
   ),
-  ...of(['mtd'], [option('skip_bad', BOOLEAN, 'Passes over blocks that are marked as bad.')]),
+  ...of(['mtd'], [option('skip_bad', BOOLEAN, 'Skips blocks that are marked as bad.')]),
 ];

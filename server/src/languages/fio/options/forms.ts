@@ -40,13 +40,15 @@ export function checkDistribution(choice: string, suffix: string | undefined): P
   const [first = '', second] = suffix.split(':');
   const amount = readFraction(first);
   const centre = second === undefined ? 0 : readFraction(second);
-  if (amount === undefined) return `takes a number after ${choice}:`;
+  if (amount === undefined) return `takes a number after '${choice}:'`;
   if (centre === undefined || centre < 0 || centre > 1) return 'takes a centre from 0 to 1';
-  if (choice === 'zipf') return amount === 1 ? 'takes any exponent for zipf but 1' : undefined;
+  if (choice === 'zipf') return amount === 1 ? 'takes any exponent for zipf except 1' : undefined;
   if (choice === 'pareto') {
     return amount > 0 && amount < 1 ? undefined : 'takes a number between 0 and 1 for pareto';
   }
-  return amount >= 0 && amount < 100 ? undefined : 'takes a deviation from 0 to below 100';
+  return amount >= 0 && amount < 100
+    ? undefined
+    : 'takes a deviation of at least 0 and less than 100';
 }
 
 function checkZones(choice: string, suffix: string | undefined): Problem {
@@ -57,7 +59,7 @@ function checkZones(choice: string, suffix: string | undefined): Problem {
     (sumBy(list, ({ size }) => readSize(size, 1024) ?? Number.NaN) !== 100 ||
       (choice === 'zoned' && sumBy(list, ({ share }) => share ?? 0) > 100));
   return !lists || lists.some(isWrong)
-    ? `takes shares of the I/Os that add up to 100, each with its part of the file, such as ${example}`
+    ? `takes percentages of the I/Os that add up to 100, each with its part of the file, such as ${example}`
     : undefined;
 }
 
@@ -88,7 +90,7 @@ export function checkErrorList(text: string): Problem {
     .trim()
     .split(/[,:]/)
     .find((entry) => entry !== '' && !/^E[A-Z2]+$/.test(entry) && !readInteger(entry));
-  return wrong && `takes names such as EIO, or numbers, and not '${shortened(wrong)}'`;
+  return wrong && `takes error names such as EIO, or numbers, but not '${shortened(wrong)}'`;
 }
 
 /** `a:b`, in which `\:` is a colon in a name. Empty entries are skipped. */

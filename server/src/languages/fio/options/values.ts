@@ -70,7 +70,7 @@ export function describeType(type: ValueType): string {
         path: 'a path',
         paths: 'paths with colons between them',
         command: 'a command',
-        '': 'a text',
+        '': 'text',
       }[type.form ?? ''];
     case 'obsolete':
       return 'nothing';

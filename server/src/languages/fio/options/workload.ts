@@ -54,7 +54,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'rw readwrite',
       RW,
-      'What the job does, and in which order. A number after a colon is the bytes to skip after each sequential I/O, or the I/Os to do before the next random offset.',
+      'The kind of I/O and its order. A number after a colon sets the bytes to skip after each sequential I/O, or the number of I/Os before the next random offset.',
       { initial: 'read', ...LISTED },
     ),
     option(
@@ -71,20 +71,25 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'rwmixwrite',
       SHARE,
-      'The percentage of writes in a job that both reads and writes. Of this and `rwmixread`, the later one counts.',
+      'The percentage of writes in a job that both reads and writes. If `rwmixread` is also set, the later line applies.',
       { initial: '50', examples: ['30', '50', '70'] },
     ),
-    option('buffered', BOOLEAN, 'The opposite of `direct`. The later one of the two counts.', ON),
+    option(
+      'buffered',
+      BOOLEAN,
+      'The opposite of `direct`. If both are set, the later line applies.',
+      ON,
+    ),
     option(
       'bsrange blocksize_range',
       { kind: 'sizeRanges' },
-      'Draws the size of each I/O from a range, in multiples of its low end. It takes the place of `bs`.',
+      'Picks the size of each I/O at random from a range, in multiples of the smallest size. It overrides `bs`.',
       { examples: ['4k-64k'] },
     ),
     option(
       'bssplit',
       { ...TEXT, check: checkSizeSplit },
-      'Mixes I/O sizes by percentage, as in `4k/70:64k/30`. It takes the place of `bs`.',
+      'Mixes I/O sizes by percentage, as in `4k/70:64k/30`. It overrides `bs`.',
       { examples: ['4k/70:64k/30'] },
     ),
     option(
@@ -100,25 +105,25 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'bs_is_seq_rand',
       BOOLEAN,
-      'Takes the two sizes of `bs` for sequential and random I/O, and not for reads and writes.',
+      'Uses the two sizes of `bs` for sequential and random I/O, instead of for reads and writes.',
     ),
     option(
       'rw_sequencer',
       oneOf({ sequential: 'the following blocks', identical: 'the same block again' }),
-      'What the I/Os between two random offsets address, where `rw` has a count.',
+      'Which blocks are accessed between two random offsets, when `rw` has a count.',
       { initial: 'sequential' },
     ),
     option(
       'percentage_random',
       { ...PERCENT, slots: 3 },
-      'The percentage of a random job’s I/Os that jump. The others continue where the last one ended.',
+      'The percentage of a random job’s I/Os that go to a random offset. The others continue where the last one ended.',
       { initial: '100' },
     ),
     option(
       'random_distribution',
       oneOf(
         {
-          random: 'all blocks alike',
+          random: 'all blocks are equally likely',
           zipf: 'a few blocks are hot: zipf:1.2',
           pareto: 'a few blocks are hot: pareto:0.9',
           normal: 'a bell curve: normal:10',
@@ -143,12 +148,12 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'norandommap',
       FLAG,
-      'Draws each offset afresh, so that blocks may be hit twice or never. Without it, each block is visited once in a pass.',
+      'Picks each offset independently, so a block may be accessed twice or never. Without it, each block is accessed once in a pass.',
     ),
     option(
       'softrandommap',
       BOOLEAN,
-      'Goes on without the map of visited blocks if there is no memory for it.',
+      'Continues without the map of visited blocks if there is no memory for it.',
     ),
     option(
       'randrepeat allrandrepeat',
@@ -192,13 +197,13 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'iodepth',
       { ...COUNT, min: 1 },
-      'The I/Os that each clone keeps in flight. More than one needs an asynchronous engine, such as `libaio` with `direct=1`.',
+      'The queue depth: how many I/Os each copy of the job (see `numjobs`) keeps outstanding. More than 1 needs an asynchronous engine, such as `libaio` with `direct=1`.',
       { ...ON, examples: ['16', '1', '4', '32', '64', '128'] },
     ),
     option(
       'numjobs',
       COUNT,
-      'The number of clones of the job. Each has the full `size`, `iodepth` and rate.',
+      'The number of copies (clones) of the job that run at the same time. Each has the full `size`, `iodepth` and rate.',
       { ...ON, examples: ['4', '1', '2', '8'], ...LISTED },
     ),
     option(
@@ -222,7 +227,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'io_submit_mode',
       oneOf({ inline: 'the job itself', offload: 'a pool of threads' }),
-      'Who submits the I/Os. A pool keeps up a set rate while the storage stalls.',
+      'What submits the I/Os. A pool of threads can keep a fixed rate while the storage stalls.',
       { initial: 'inline' },
     ),
     option(
@@ -241,19 +246,19 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'directory',
       PATHS,
-      'The folder of the job’s files. It is put in front of each `filename` that is read after it, even an absolute one. Clones take turns through a list.',
+      'The folder of the job’s files. It is put in front of each `filename` that is read after it, even an absolute one. With a list of folders, the clones use them in turn.',
     ),
     option(
       'size',
       AREA,
-      'How much of its files each clone uses. A regular file that is shorter is deleted and written anew, even by a job that only reads.',
+      'How much of its files each clone uses. A regular file that is shorter is deleted and written again, even by a job that only reads.',
       { examples: ['1g', '256m', '10g', '100%'] },
     ),
-    option('io_size io_limit', AREA, 'How much each clone transfers, if that is not `size`.'),
+    option('io_size io_limit', AREA, 'How much each clone transfers, if that differs from `size`.'),
     option(
       'filesize',
       { ...SIZE, slots: 2, min: 1 },
-      'The size of each file, or a range to draw it from.',
+      'The size of each file, or a range to pick it from at random.',
     ),
     option(
       'nrfiles nr_files',
@@ -265,7 +270,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'offset_increment',
       AREA,
-      'How much further on each clone begins than the one before it.',
+      'The distance between the start offsets of one clone and the next.',
       { ...ZERO, examples: ['25%', '1g'] },
     ),
     option(
@@ -277,7 +282,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'filename_format',
       PATH,
-      'The names of the files where `filename` gives none. `$jobname` is the section’s name, `$jobnum` the clone’s number and `$filenum` the file’s.',
+      'The names of the files if `filename` is not set. `$jobname` is the section’s name, `$jobnum` the clone’s number and `$filenum` the file’s.',
       { initial: '$jobname.$jobnum.$filenum', order: 'last' },
     ),
     option('opendir', PATH, 'Uses all regular files below this folder.'),
@@ -308,7 +313,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       { initial: 'none', order: 'first' },
     ),
     option('fill_device fill_fs', BOOLEAN, 'Writes until the device or the file system is full.'),
-    option('file_append', BOOLEAN, 'Begins at the present end of each file.'),
+    option('file_append', BOOLEAN, 'Begins at the current end of each file.'),
     option(
       'overwrite',
       BOOLEAN,
@@ -338,26 +343,26 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'allow_mounted_write',
       BOOLEAN,
-      'Switches off fio’s own refusal to write to a mounted device.',
+      'Turns off fio’s check against writing to a mounted device.',
     ),
     option(
       'create_on_open',
       BOOLEAN,
-      'Lays out nothing, and makes a missing file when it is first opened.',
+      'Does not prepare files in advance. A missing file is created when it is first opened.',
     ),
-    option('create_only', BOOLEAN, 'Lays out the files, and does no other I/O.'),
+    option('create_only', BOOLEAN, 'Only creates and fills the files, and does no other I/O.'),
     option(
       'create_serialize',
       BOOLEAN,
-      'Lays out the files of one job after another, before any job starts.',
+      'Prepares the files one job at a time, before any job starts.',
       ON,
     ),
-    option('create_fsync', BOOLEAN, 'Flushes each file once it is laid out.', ON),
+    option('create_fsync', BOOLEAN, 'Flushes each file after it is created.', ON),
     option('pre_read', BOOLEAN, 'Reads the files into the page cache before the job starts.'),
     option(
       'unlink',
       BOOLEAN,
-      'Deletes the job’s regular files at its end, also those that were there before.',
+      'Deletes the job’s regular files when it ends, including files that existed before.',
     ),
     option('unlink_each_loop', BOOLEAN, 'Deletes the job’s regular files after each pass.'),
   ]),
@@ -365,7 +370,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'filetype',
       oneOf('none file block char'),
-      'What to take each path for, without looking.',
+      'The type of each path, so that fio does not need to check it.',
       { since: 41, unlisted: 'It can make fio delete a device node as if it were a file.' },
     ),
   ]),
@@ -373,10 +378,10 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'runtime timeout',
       SECONDS,
-      'The longest that the job is measured. Without `time_based`, it ends sooner once it has done its `size`.',
+      'The maximum time for which the job is measured. Without `time_based`, the job ends sooner if it has transferred its `size`.',
       { ...ZERO, examples: ['30s', '60s', '5m', '1h'] },
     ),
-    option('time_based', FLAG, 'Repeats the workload until `runtime` is up.'),
+    option('time_based', FLAG, 'Repeats the workload until `runtime` has passed.'),
     option('ramp_time', SECONDS, 'A warm-up before `runtime`, whose I/O is not counted.', {
       ...ZERO,
       examples: ['5s', '30s'],
@@ -390,7 +395,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'startdelay',
       { ...SECONDS, slots: 2 },
-      'How long after fio’s own start the job may begin, or a range to draw that from.',
+      'The delay between the start of fio and the start of the job, or a range to pick it from at random.',
       ZERO,
     ),
     option('loops', COUNT, 'How many passes the job makes.', ON),
@@ -417,7 +422,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'steadystate_ramp_time ss_ramp',
       SECONDS,
-      'How long to wait before `steadystate` is first judged.',
+      'How long to wait before `steadystate` is first checked.',
       ZERO,
     ),
     option(
@@ -431,38 +436,43 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'rate_iops',
       { ...COUNT, slots: 3 },
-      'The most I/Os per second of each clone. The limit holds for reads, writes and trims separately.',
+      'The maximum IOPS of each clone. The limit applies to reads, writes and trims separately.',
       { ...ZERO, examples: ['1000'] },
     ),
     option(
       'rate',
       { ...SIZE, slots: 3 },
-      'The most bytes per second of each clone. The limit holds for reads, writes and trims separately.',
+      'The maximum bytes per second of each clone. The limit applies to reads, writes and trims separately.',
       { ...ZERO, examples: ['100m'] },
     ),
     option(
       'rate_iops_min',
       { ...COUNT, slots: 3 },
-      'The job fails if it does fewer I/Os per second.',
+      'The minimum IOPS. The job fails if it is slower.',
     ),
     option(
       'rate_min ratemin',
       { ...SIZE, slots: 3 },
-      'The job fails if it moves fewer bytes per second.',
+      'The minimum bytes per second. The job fails if it is slower.',
     ),
     option(
       'rate_process',
       oneOf({ linear: 'even gaps', poisson: 'random gaps' }),
-      'How I/Os are spaced at a set rate.',
+      'How I/Os are spaced at a fixed rate.',
       { initial: 'linear' },
     ),
-    option('rate_cycle ratecycle', COUNT, 'The milliseconds over which a lowest rate is judged.', {
-      initial: '1000',
-    }),
+    option(
+      'rate_cycle ratecycle',
+      COUNT,
+      'The milliseconds over which a minimum rate is checked.',
+      {
+        initial: '1000',
+      },
+    ),
     option(
       'rate_ignore_thinktime',
       BOOLEAN,
-      'Does not make up for the I/Os that a pause has cost.',
+      'Does not catch up on the I/Os that were missed during a pause.',
       { since: 3 },
     ),
     option('thinktime', PAUSE, 'A pause between I/Os.', ZERO),
@@ -477,7 +487,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'thinktime_iotime',
       { ...PAUSE, unit: 'seconds' },
-      'The time of I/O between two pauses.',
+      'How long the job does I/O between two pauses.',
       {
         ...ZERO,
         since: 28,
@@ -496,9 +506,14 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       'The percentage of I/Os that must meet `latency_target`.',
       { initial: '100' },
     ),
-    option('latency_run', BOOLEAN, 'Goes on adjusting the depth after `latency_target` is met.', {
-      since: 20,
-    }),
+    option(
+      'latency_run',
+      BOOLEAN,
+      'Keeps adjusting the queue depth after `latency_target` is met.',
+      {
+        since: 20,
+      },
+    ),
     option(
       'max_latency',
       { ...MICROSECONDS, slots: 3 },
@@ -507,10 +522,15 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'flow',
       { ...COUNT, max: 1000 },
-      'The job’s weight, by which jobs share their I/Os.',
+      'The job’s weight. Jobs divide the I/Os between them in proportion to their weights.',
       ZERO,
     ),
-    option('flow_id', COUNT, 'Jobs with the same number share by `flow`.', ZERO),
+    option(
+      'flow_id',
+      COUNT,
+      'Jobs with the same number divide their I/Os according to `flow`.',
+      ZERO,
+    ),
     option(
       'flow_sleep',
       COUNT,
@@ -538,7 +558,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
         { none: 'writes may be cached', sync: 'O_SYNC', dsync: 'O_DSYNC' },
         { synonyms: { 0: 'none', 1: 'sync' }, since: { none: 24, sync: 24, dsync: 24 } },
       ),
-      'Opens the files so that each write returns only once it is stable.',
+      'Opens the files so that each write returns only after it is on stable storage.',
       { initial: 'none' },
     ),
     option('fsync_on_close', BOOLEAN, 'Flushes a written file each time that it is closed.'),
@@ -575,10 +595,10 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'scramble_buffers',
       BOOLEAN,
-      'Changes a few bytes of a reused buffer before each write, against simple deduplication.',
+      'Changes a few bytes of a reused buffer before each write, to defeat simple deduplication.',
       ON,
     ),
-    option('zero_buffers', FLAG, 'Writes zeros in place of random data.'),
+    option('zero_buffers', FLAG, 'Writes zeros instead of random data.'),
     option(
       'buffer_pattern',
       { ...TEXT, check: checkPattern },
@@ -588,7 +608,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'buffer_compress_percentage',
       SHARE,
-      'By how many percent the written data can be compressed.',
+      'The percentage by which the written data can be compressed.',
       { examples: ['50'] },
     ),
     option(
@@ -612,13 +632,15 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       'The size of the set of repeated buffers, in percent of `size`.',
       { initial: '5', since: 28 },
     ),
-    option('dedupe_global', BOOLEAN, 'Shares that set among the jobs.', { since: 31 }),
+    option('dedupe_global', BOOLEAN, 'Shares the set of repeated buffers among the jobs.', {
+      since: 31,
+    }),
     option(
       'mem iomem',
       oneOf('malloc shm shmhuge mmap mmapshared mmaphuge cudamalloc', {
         checkSuffix: () => undefined,
       }),
-      'Where the I/O buffers lie. After `mmap` and its variants, a colon and a path name a file, whose content is lost.',
+      'The kind of memory for the I/O buffers. `mmap` and its variants can be followed by a colon and a path. That file’s content is lost.',
       { initial: 'malloc', ...LISTED },
     ),
     option(
@@ -631,7 +653,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'lockmem',
       SIZE,
-      'Pins this much memory for each clone, so that the page cache cannot have it.',
+      'Pins this much memory for each clone, so that the page cache cannot use it.',
       ZERO,
     ),
     option('gpu_dev_id', COUNT, 'The GPU that holds the buffers, with `mem=cudamalloc`.', ZERO),
@@ -666,7 +688,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
       'The most zones that this job writes at one time.',
       { ...ZERO, since: 20 },
     ),
-    option('ignore_zone_limits', BOOLEAN, 'Disregards the device’s limit on open zones.', {
+    option('ignore_zone_limits', BOOLEAN, 'Ignores the device’s limit on open zones.', {
       since: 28,
     }),
     option(
@@ -678,7 +700,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'zone_reset_frequency',
       { kind: 'fractions', most: 1, max: 1 },
-      'The resets for each write, once that fraction is passed.',
+      'How often zones are reset, per write, above `zone_reset_threshold`.',
       { since: 9 },
     ),
     option(
@@ -690,7 +712,7 @@ export const WORKLOAD_OPTIONS: readonly Option[] = [
     option(
       'write_zone_remainder',
       BOOLEAN,
-      'Fills the last piece of a zone with a write, and not with a finish command.',
+      'Fills the last piece of a zone with a write instead of a finish command.',
       { since: 42 },
     ),
     option('fdp', BOOLEAN, 'Uses NVMe Flexible Data Placement.', { since: 34 }),

@@ -92,14 +92,14 @@ export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[]
     add(
       `ioengine=${engine.name}`,
       'ioengine',
-      'This engine does more to a file or a device than read, write and trim it.',
+      'This engine can change a file or a device in other ways than by writing and trimming.',
     );
   }
   if (textOf(job, 'protocol') === 'unix') {
     add(
       'protocol=unix',
       'protocol',
-      'A job that listens first deletes whatever has the socket’s path.',
+      'A job that listens first deletes any file at the socket’s path.',
     );
   }
   if (hasLaterRuns && textOf(job, 'exit_what') === 'all') {
@@ -110,7 +110,7 @@ export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[]
     );
   }
   if (/\$jobname/i.test(job.section.name))
-    add('$jobname', '', 'In a section’s name, fio replaces it without end.');
+    add('$jobname', '', 'In a section name, it makes fio loop forever. Rename the section.');
   return found;
 }
 
@@ -127,11 +127,13 @@ export function listUnlistedValues(settings: readonly Setting[]): Unlisted[] {
 
 function findUncertainty({ option, unknown, value, text = '1' }: Setting): string | undefined {
   if (unknown && !option.isSecret)
-    return 'Its value is worked out on the target. Write the number, or use a variable.';
+    return 'Its value is calculated on the target, so BenchLens cannot check it. Write the number, or use a variable.';
   if (option.effects !== 'listed') return undefined;
   if (option.type.kind === 'boolean' && !/^\s*[01]$/.test(text)) return 'Write 0 or 1.';
   const isNegative = [value].flat().some((one) => typeof one === 'number' && one < 0);
-  return isNegative ? 'fio takes a negative number for a very large one.' : undefined;
+  return isNegative
+    ? 'fio reads a negative number as a very large one. Use a positive number.'
+    : undefined;
 }
 
 export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
@@ -139,7 +141,8 @@ export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
     if (role === 'data' && path === '-') {
       return {
         name: `${option}=-`,
-        reason: 'It uses standard input or output, which the run needs for itself.',
+        reason:
+          'It uses standard input or output, which BenchLens needs for the run. Name a file instead.',
         span,
       };
     }
@@ -147,7 +150,7 @@ export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
       ? {
           name: 'opendir',
           reason:
-            'The job can change or delete each file below the folder. Name the files, or only read them, without size.',
+            'The job can change or delete any file below the folder. Name the files with filename, or only read them and remove size.',
           span,
         }
       : [];
@@ -161,7 +164,7 @@ export function listUnlistedVariables(lines: readonly Assignment[]): Unlisted[] 
       .map(({ name, start, end }) => ({
         name: `\${${shortened(name)}}`,
         reason:
-          'fio gets variables as its environment, where this name is not safe. Choose another one.',
+          'fio receives variables as environment variables, where this name is not safe. Choose another name.',
         span: lineSpan(line, start, end),
       })),
   );
@@ -182,7 +185,7 @@ export function classifyWrite({
     ? `if it is missing or shorter than ${sizeText(bytes)}`
     : 'if it is a regular file';
   const parts = [
-    has('layout') ? `made anew ${layout}` : has('create') && 'made if it is missing',
+    has('layout') ? `recreated ${layout}` : has('create') && 'created if it is missing',
     (has('write') || has('overwrite')) && 'written',
     has('trim') && 'trimmed',
     has('delete') && 'deleted',
@@ -193,9 +196,9 @@ export function classifyWrite({
 }
 
 const SIDE_FILES = {
-  log: 'gets a log',
-  state: 'gets the state of a verification',
-  dump: 'gets the blocks that fail a verification',
-  output: 'gets the output of a command',
+  log: 'a log is written',
+  state: 'the state of the verification is written',
+  dump: 'blocks that fail verification are written',
+  output: 'the output of a command is written',
   input: 'read',
 } as const;

@@ -41,7 +41,7 @@ export function buildPlan({ model: file, findings }: Analysis<JobFile>): Plannin
       points.push(planned);
       items += countItems(planned);
       if (items <= LIMITS.plannedItems) continue;
-      const message = `The points have over ${grouped(LIMITS.plannedItems)} lines, clones and files in all. Divide the job file.`;
+      const message = `The file is too large for BenchLens: its points have over ${grouped(LIMITS.plannedItems)} lines, jobs and files in total. Split the job file.`;
       const span = headerSpan(set.jobs[0].section, file.root);
       return { obstacles: [{ code: 'limit-exceeded', message, span }], missingVariables };
     }

@@ -162,7 +162,7 @@ function planJobs(
   ];
   const [largest] = isTooMany ? jobs.toSorted((a, b) => countDataFiles(b) - countDataFiles(a)) : [];
   if (largest) {
-    const reason = `The jobs have over ${grouped(LIMITS.filesPerRun)} files, which is more than BenchLens checks before a run.`;
+    const reason = `The jobs have over ${grouped(LIMITS.filesPerRun)} files, which is more than BenchLens checks before a run. Use fewer files.`;
     unlisted.push({ name: 'nrfiles', reason, span: originIn(largest, 'nrfiles', 'numjobs').span });
   }
   return { planned, unlisted };

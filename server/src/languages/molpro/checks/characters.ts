@@ -16,7 +16,7 @@ const GEOMETRY_PROSE = /^\s*\d+[ \t;]*(?:\r\n?|\n).*|!.*/g;
 export function checkPasted({ cards, sources }: InputModel, report: MolproReporter): void {
   if (sources.every(({ text }) => !/[\u00a0-\uffff]/.test(text))) return;
   for (const [source, own] of groupBy(cards, (card) => card.source)) {
-    const message = 'This is not the blank or the sign that it looks like.';
+    const message = 'This character only looks like a plain one.';
     let lastLine = 0;
     for (const { index } of findPasted(withoutProse(source, own), MAX_FINDINGS)) {
       const span = spanBetween(source, index, index + 1);

@@ -40,7 +40,11 @@ export function checkExpressions(input: InputModel, report: MolproReporter): voi
     const error = findUnpairedBracket(tokens) ?? findMissingOperand(tokens);
     if (error) reportError(expression, error, report);
     else if (card.kind === 'do' && /^[\s,]+\$?\w+\s*=\s*[\w.]*$/.test(expression.text)) {
-      report.add('bad-loop', spanOf(card), 'A loop needs a first and a last value: do i=1,10.');
+      report.add(
+        'bad-loop',
+        spanOf(card),
+        'A loop needs a first and a last value, as in do i=1,10.',
+      );
     }
   }
 }
@@ -56,7 +60,7 @@ function collectExpressions({ cards, owners }: InputModel): Map<InputCard, TextS
     expressions.set(card, expression);
     length += expression.text.length;
     if (length <= LIMITS.expressionLength) continue;
-    const message = `All expressions hold at most ${grouped(LIMITS.expressionLength)} characters.`;
+    const message = `BenchLens reads at most ${grouped(LIMITS.expressionLength)} characters of expressions in an input.`;
     throw new LimitExceeded(wordSpan(card), message);
   }
   return expressions;
@@ -86,7 +90,7 @@ function reportError(
   const removal = replacement(`Remove the '${sign}'`, span, '');
   switch (cause) {
     case 'too-deep':
-      throw new LimitExceeded(span, `Brackets nest at most ${LIMITS.depth} deep.`);
+      throw new LimitExceeded(span, `Brackets can be nested at most ${LIMITS.depth} levels deep.`);
     case 'unclosed': {
       const closing = sign === '(' ? ')' : ']';
       const fix = replacement(`Add '${closing}'`, endOf(spanOf(expression)), closing);
@@ -94,12 +98,14 @@ function reportError(
       return;
     }
     case 'unopened':
-      report.add('bad-expression', span, `This '${sign}' closes nothing.`, { fix: removal });
+      report.add('bad-expression', span, `This '${sign}' has no matching opening bracket.`, {
+        fix: removal,
+      });
       return;
     case 'no-operand': {
       const couldBeName = /^\s*=\s*[a-z][\w-]*[+*-]$/i.test(expression.text);
       const severity = couldBeName ? 'warning' : 'error';
-      const message = `This '${sign}' lacks an operand.`;
+      const message = `A value is missing before or after this '${sign}'.`;
       report.add('bad-expression', span, message, { severity, fix: removal });
     }
   }

@@ -34,7 +34,11 @@ function isCutByBrace({ start, text }: InputCard, next: InputCard | undefined): 
 function checkMemory(card: InputCard, input: InputModel, report: MolproReporter): void {
   const amounts = parseAmounts(card);
   if (amounts.length === 0) {
-    report.add('bad-memory', wordSpan(card), 'The amount is missing, as in memory,500,m.');
+    report.add(
+      'bad-memory',
+      wordSpan(card),
+      'The amount of memory is missing. Write it as in memory,500,m.',
+    );
   }
   for (const [index, amount] of amounts.slice(0, MEMORY_NAMES.length + 1).entries()) {
     const { name, value } = amount;
@@ -44,7 +48,7 @@ function checkMemory(card: InputCard, input: InputModel, report: MolproReporter)
     } else if (name && !value) {
       report.add('bad-memory', spanOf(name), `The amount is missing after ${name.text}=.`);
     } else if (value && (name !== undefined || index === 0) && !isAmount(value, name, input)) {
-      const message = `'${shortened(value.text)}' is no positive amount, as in memory,500,m.`;
+      const message = `'${shortened(value.text)}' is not a valid amount of memory. Use a positive number, as in memory,500,m.`;
       report.add('bad-memory', spanOf(value), message);
     } else checkUnit(amount, report);
   }
@@ -61,7 +65,7 @@ function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   const span = spanOf(unit);
   const letter = unit.text.charAt(0);
   if (!/[kmg]/i.test(letter)) {
-    const message = `'${shortened(unit.text)}' is no unit. There are k, m and g.`;
+    const message = `'${shortened(unit.text)}' is not a valid unit. Use k, m or g.`;
     report.add('bad-memory', span, message, { write: 'm' });
     return;
   }
@@ -71,11 +75,11 @@ function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
   const meansBytes = amount !== undefined && /^.i?b/i.test(unit.text);
   const fixes = [
     meansBytes
-      ? replacement(`Write ${converted}, for that many bytes`, both, converted)
+      ? replacement(`Change to ${converted}, if you meant bytes`, both, converted)
       : undefined,
-    replacement(`Write ${letter}, for that many words`, span, letter),
+    replacement(`Change to ${letter}, if you meant words`, span, letter),
   ];
-  const message = `The units are k, m and g, and they count words of ${WORD_BYTES} bytes.`;
+  const message = `Molpro counts memory in words of ${WORD_BYTES} bytes, not in bytes. Use the unit k, m or g.`;
   report.add('bad-memory', span, message, { severity: 'warning', fixes });
 }
 
@@ -90,11 +94,13 @@ function checkFile(card: InputCard, input: InputModel, report: MolproReporter): 
   }
   const forbidden = /[/()[\]?*]/.exec(name?.text ?? '')?.[0];
   if (!name || forbidden !== undefined) {
-    const message = name ? `The name cannot hold '${forbidden}'.` : 'The file has no name.';
+    const message = name
+      ? `A file name cannot contain '${forbidden}'.`
+      : 'The file name is missing. Write it as in file,2,name.wfu.';
     report.add('bad-file-card', spanOf(name ?? card), message, { severity: 'warning' });
   }
   if (status && !FILE_STATUSES.some((known) => known.startsWith(status.text.toLowerCase()))) {
-    const message = `The status is one of ${listed(FILE_STATUSES, 'or')}.`;
+    const message = `The status must be ${listed(FILE_STATUSES, 'or')}.`;
     report.add('bad-file-card', spanOf(status), message, suggest(status, FILE_STATUSES));
   }
 }

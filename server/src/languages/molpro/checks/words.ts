@@ -80,7 +80,7 @@ function checkMarker(comment: InputCard, report: MolproReporter): void {
   const marker = MISSPELT_MARKER.exec(comment.text)?.[0];
   if (marker === undefined) return;
   const span = spanOf(partOf(comment, 0, marker.length));
-  const message = "Settings are read only after '!io_test'.";
+  const message = "BenchLens reads settings only from a comment that begins with '!io_test'.";
   report.add('misspelt-command', span, message, { write: '!io_test' });
 }
 
@@ -90,15 +90,15 @@ function reportTypo(card: InputCard, meant: string, report: MolproReporter): voi
     meant === 'iotest' && SETTING_KEYS.some((key) => card.text.includes(`${key}=`));
   const fixes = [
     hasSettings ? replacement('Make it an !io_test comment', span, '!io_test') : undefined,
-    replacement(`Write ${meant}`, span, meant),
+    replacement(`Change to ${meant}`, span, meant),
   ];
-  const message = `'${card.word}' is no known command. Did you mean ${meant}?`;
+  const message = `'${card.word}' is not a known command. Did you mean ${meant}?`;
   report.add('misspelt-command', span, message, { fixes });
 }
 
 function reportUnknown(card: InputCard, { procedures }: InputModel, report: MolproReporter): void {
   const suggests = report.hasFewFindings && card.word.length > 3;
   const meant = suggests ? nearest(card.word, [...procedures.keys(), ...COMMAND_NAMES]) : undefined;
-  const message = `BenchLens does not know '${shortened(card.word)}'. Molpro may.`;
+  const message = `BenchLens does not know the command '${shortened(card.word)}', so it is not checked. It may still be valid in Molpro.`;
   report.add('unknown-command', wordSpan(card), message, { write: meant });
 }

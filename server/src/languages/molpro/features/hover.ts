@@ -66,13 +66,14 @@ function amountText(amount: Amount): string | undefined {
   const lead = name === undefined ? '' : `${markdownText(shortened(name))}: `;
   const words = countWords(amount);
   if (words === undefined) {
-    const doubt = 'Without a unit, the amount counts words or megawords, depending on the version.';
+    const doubt =
+      'Without a unit, the amount counts words or megawords, depending on the Molpro version.';
     return amount.unit ? undefined : lead + doubt;
   }
   const bytes = words * WORD_BYTES;
   const whose = name === undefined || name === 'stack' ? ' for each process' : '';
   const sizes = `**${decimalSize(bytes)}** (${sizeText(bytes)}, ${counted(bytes, 'byte')})`;
-  return `${lead}${counted(words, 'word')} are ${sizes}${whose}.`;
+  return `${lead}${counted(words, 'word')} ${words === 1 ? 'is' : 'are'} ${sizes}${whose}.`;
 }
 
 function decimalSize(bytes: number): string {

@@ -28,21 +28,21 @@ export const DEFAULTS: IoSettings = {
 
 export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> } = {
   length: {
-    doc: 'The bytes that each job writes and reads, cut down to whole transfers.',
+    doc: 'The amount of data that each job writes and reads, rounded down to whole transfers.',
     examples: ['200m', '1g', '10g'],
     takes: 'a size such as 200m or 10g, with k, m, g or t for powers of 1024',
     appliesToMolpro: false,
     read: (text) => within(size(text), Number.MAX_SAFE_INTEGER),
   },
   transfer: {
-    doc: 'The bytes of one read or write. Unless `cache=yes` is set, a multiple of 4k.',
+    doc: 'The size of each read or write. It must be a multiple of 4k, unless `cache=yes` is set.',
     examples: ['512k', '64k', '1m', '4m'],
     takes: 'a size such as 512k, of at most 64m',
     appliesToMolpro: false,
     read: (text) => within(size(text), 64 * 1024 ** 2),
   },
   seeks: {
-    doc: 'The random positionings of the SL test. Each is followed by one read of 4 KiB.',
+    doc: 'The number of random seeks in the SL test. Each seek is followed by one read of 4 KiB.',
     examples: ['10000', '1000', '100000'],
     takes: 'a whole number of at least 1',
     appliesToMolpro: false,
@@ -56,14 +56,14 @@ export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> 
     read: (text) => within(whole(text), 64),
   },
   scratch: {
-    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder. It may hold a variable, such as `$disk`. One without a value, such as `$TMPDIR`, is taken from the run's environment.",
+    doc: "The directory under test, which Molpro gets as `-d`. `.` is the input's folder. It may contain a variable, such as `$disk`. A variable without a value, such as `$TMPDIR`, is taken from the run's environment.",
     examples: ['.', '/scratch'],
-    takes: 'a directory, in double quotes if it holds a blank or a comma',
+    takes: 'a directory, in double quotes if it contains a space or a comma',
     appliesToMolpro: true,
     read: (text) => /^"([^"]+)"$/.exec(text)?.[1] ?? /^[^"'][^"]*$/.exec(text)?.[0],
   },
   cache: {
-    doc: '`yes` goes through the page cache, and `no` straight to the disk.',
+    doc: '`yes` uses the page cache, and `no` bypasses it.',
     examples: ['no', 'yes'],
     takes: 'yes or no',
     appliesToMolpro: false,
@@ -76,7 +76,7 @@ export const SETTING_KEYS = Object.keys(SETTINGS).filter(isSettingKey);
 const FOR_MOLPRO = SETTING_KEYS.filter((key) => SETTINGS[key].appliesToMolpro);
 const ONLY = `With Molpro, only ${listed(FOR_MOLPRO.map((key) => `\`${key}\``))} apply.`;
 
-export const MARKER_DOC = `Settings for the next \`iotest\` card. BenchLens reads them, and to Molpro they are a comment. ${ONLY} The others are for the built-in engine and fio.`;
+export const MARKER_DOC = `Settings for the next \`iotest\` card. BenchLens reads them, and Molpro ignores them as a comment. ${ONLY} The others are for the built-in engine and fio.`;
 
 export function isSettingKey(word: string): word is SettingKey {
   return Object.hasOwn(SETTINGS, word);

@@ -49,7 +49,7 @@ function pairBraces(cards: readonly InputCard[], closers: Closers, report?: Molp
     if (opener) closers.set(opener, card);
     else if (!isPartOfText(card, cards[index - 1])) {
       const fix = replacement("Remove the '}'", spanOf(card), '');
-      report?.add('unbalanced-brace', spanOf(card), "This '}' closes nothing.", { fix });
+      report?.add('unbalanced-brace', spanOf(card), "This '}' has no matching '{'.", { fix });
     }
   }
   for (const card of opened) {
@@ -73,7 +73,7 @@ function pairWords(
   const unclosed = (card: InputCard, next: InputCard | undefined): void => {
     const closing = CLOSING_WORDS[card.kind] ?? '';
     const where = next?.kind === 'end' ? " before the '---', which ends the input" : '';
-    const message = `This '${card.word}' has no '${closing}'${where}.`;
+    const message = `This '${card.word}' has no matching '${closing}'${where}.`;
     const fix = closingFix(card, closing, next);
     report?.add('unbalanced-block', wordSpan(card), message, { severity, fix });
   };
@@ -81,14 +81,18 @@ function pairWords(
   for (const card of cards) {
     if (family.includes(card.kind)) push(opened, card);
     if (card.kind === 'do' && opened.filter(({ kind }) => kind === 'do').length === loopDepth + 1) {
-      report?.add('bad-loop', wordSpan(card), `Loops nest at most ${loopDepth} deep.`);
+      report?.add(
+        'bad-loop',
+        wordSpan(card),
+        `Loops can be nested at most ${loopDepth} levels deep.`,
+      );
     }
     const wanted = OPENING_KINDS[card.kind];
     if (wanted === undefined || !family.includes(wanted)) continue;
     const index = opened.findLastIndex(({ kind }) => kind === wanted);
     const opener = opened[index];
     if (!opener) {
-      const message = `This '${card.word}' belongs to no '${wanted === 'if' ? 'if … then' : wanted}'.`;
+      const message = `This '${card.word}' has no matching '${wanted === 'if' ? 'if … then' : wanted}'.`;
       report?.add('unbalanced-block', wordSpan(card), message, { severity });
       continue;
     }
@@ -103,7 +107,10 @@ function pairWords(
 
 function push(opened: InputCard[], card: InputCard): void {
   if (opened.push(card) <= LIMITS.depth) return;
-  throw new LimitExceeded(wordSpan(card), `Braces and blocks nest at most ${LIMITS.depth} deep.`);
+  throw new LimitExceeded(
+    wordSpan(card),
+    `Braces and blocks can be nested at most ${LIMITS.depth} levels deep.`,
+  );
 }
 
 /** Closes a block as late as it can be closed: before `next`, or at the end of its file. */

@@ -38,8 +38,10 @@ export function readDirectives(
       else if (directive) reportMisplaced(directive, report);
     } else if (card.text.startsWith('#') && looksLikeDirective(card.text)) {
       const sign = spanOf(partOf(card, 0, 1));
-      const message = 'In a Molpro input, a directive begins with the comment sign !.';
-      report.add('misspelt-directive', sign, message, { fix: replacement('Write !', sign, '!') });
+      const message = "In a Molpro input, a directive must begin with '!', which starts a comment.";
+      report.add('misspelt-directive', sign, message, {
+        fix: replacement('Change to !', sign, '!'),
+      });
     } else if (waiting.length > 0 && card.kind !== 'open') assign(card);
   }
   assign();
@@ -53,7 +55,7 @@ export function describeSubject(name: string): DirectiveTarget {
     exampleCondition: 'write.throughput>=500MiB/s',
     findObstacle: (directive) =>
       directive === 'steady' || directive === 'search'
-        ? `benchlens-${directive} cannot be used here, since an I/O test has neither a set time nor a rate.`
+        ? `benchlens-${directive} cannot be used here, because an I/O test has no fixed time or rate. Remove it.`
         : undefined,
     does: () => true,
     countIos: () => undefined,
@@ -69,6 +71,6 @@ function startsLine({ source, start, text }: InputCard): boolean {
 }
 
 function reportMisplaced({ name, nameSpan }: Directive, report: DirectiveReporter): void {
-  const message = `benchlens-${name} must stand on a line of its own above an 'iotest' card, with only comments and empty lines between them.`;
+  const message = `benchlens-${name} must be on a line of its own above an 'iotest' card, with only comments and empty lines between them.`;
   report.add('misplaced-directive', nameSpan, message);
 }

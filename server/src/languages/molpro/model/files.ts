@@ -30,7 +30,7 @@ export interface InputFiles {
 
 const NOUNS = {
   characters: 'characters',
-  marks: 'line breaks and signs',
+  marks: 'line breaks and punctuation characters',
   cards: 'cards, braces and comments',
   reads: 'cards that name a file',
 } as const;
@@ -47,7 +47,7 @@ export function readInput(root: SourceFile, files: Files, report: MolproReporter
   function spend(what: keyof typeof spent, amount: number, via = start): void {
     spent[what] += amount;
     if (spent[what] <= LIMITS[what]) return;
-    const message = `With the files that it reads, an input holds at most ${grouped(LIMITS[what])} ${NOUNS[what]}.`;
+    const message = `BenchLens reads at most ${grouped(LIMITS[what])} ${NOUNS[what]} in an input and the files that it reads.`;
     throw new LimitExceeded(via, message);
   }
 
@@ -87,19 +87,19 @@ export function readInput(root: SourceFile, files: Files, report: MolproReporter
     const subject = `The file '${shortened(name)}'`;
     const isInclude = card.kind === 'include';
     if (isInclude && chain.includes(path)) {
-      report.add('bad-include', span, `${subject} includes itself.`);
+      report.add('bad-include', span, `${subject} includes itself. Remove this card.`);
       return undefined;
     }
     if (isInclude && chain.length > MOLPRO_LIMITS.includeDepth) {
-      const message = `Includes nest at most ${MOLPRO_LIMITS.includeDepth} deep.`;
+      const message = `Includes can be nested at most ${MOLPRO_LIMITS.includeDepth} levels deep.`;
       report.add('bad-include', wordSpan(card), message);
       return undefined;
     }
     const file = files.read(path);
     if (!isUnreadable(file)) return file;
     if (file.cause === 'missing') {
-      const hope = isInclude ? ' Molpro may have it in its library.' : '';
-      report.add('file-not-found', span, `${subject} is not here, so it is not checked.${hope}`);
+      const hope = isInclude ? ' Molpro may find it in its own library.' : '';
+      report.add('file-not-found', span, `${subject} was not found, so it is not checked.${hope}`);
     } else report.add('bad-include', span, `${subject} ${file.reason}.`);
     return undefined;
   }
@@ -114,16 +114,16 @@ function checkSource(file: SourceFile, report: MolproReporter, via: Span | undef
     (source.lineStarts[index + 1] ?? source.text.length) - start > LIMITS.lineLength;
   const line = source.lineStarts.findIndex(isTooLong) + 1;
   if (line > 0) {
-    const message = `A line holds at most ${grouped(LIMITS.lineLength)} characters.`;
+    const message = `BenchLens reads at most ${grouped(LIMITS.lineLength)} characters in a line.`;
     throw new LimitExceeded(via ?? spanOf(lineOf(source, line)), message);
   }
-  checkByteOrderMark(source, 'Molpro is not known to read', report);
+  checkByteOrderMark(source, 'Molpro may not be able to read', report);
   return source;
 }
 
 function checkLength(card: InputCard, via: Span | undefined): void {
   if (card.text.length <= LIMITS.cardLength || card.kind === 'end') return;
-  const message = `A card holds at most ${grouped(LIMITS.cardLength)} characters.`;
+  const message = `BenchLens reads at most ${grouped(LIMITS.cardLength)} characters in a card.`;
   throw new LimitExceeded(via ?? wordSpan(card), message);
 }
 

@@ -55,7 +55,8 @@ export function buildJobs(cards: readonly InputCard[], report: MolproReporter): 
   const { tests, left } = groupComments(cards);
   if (tests.length === 0) return [wholeJob(left, report)];
   for (const comment of left) {
-    const message = "No 'iotest' card follows, so these settings apply to nothing.";
+    const message =
+      "These settings have no effect, because no 'iotest' card follows them. Move them above an 'iotest' card.";
     report.add('unused-io-setting', spanOf(findMarker(comment) ?? comment), message);
   }
   return tests.map(({ card, comments }, index) => ({
@@ -79,14 +80,14 @@ function groupComments(cards: readonly InputCard[]): CommentGroups {
   for (const card of cards) {
     if (isIoTest(card)) {
       if (tests.push({ card, comments: waiting }) > LIMITS.ioTests) {
-        const message = `An input holds at most ${grouped(LIMITS.ioTests)} 'iotest' cards.`;
+        const message = `BenchLens reads at most ${grouped(LIMITS.ioTests)} 'iotest' cards in an input.`;
         throw new LimitExceeded(wordSpan(card), message);
       }
       waiting = [];
     } else if (findMarker(card)) {
       length += card.text.length;
       if (length > LIMITS.settingsLength) {
-        const message = `All !io_test comments hold at most ${grouped(LIMITS.settingsLength)} characters.`;
+        const message = `BenchLens reads at most ${grouped(LIMITS.settingsLength)} characters of !io_test comments in an input.`;
         throw new LimitExceeded(wordSpan(card), message);
       }
       const last = tests.at(-1);
@@ -108,7 +109,7 @@ function wholeJob(comments: readonly InputCard[], report: MolproReporter): Molpr
   const given = readSettings(comments, report);
   for (const [key, item] of given.items) {
     if (SETTINGS[key].appliesToMolpro) continue;
-    const message = `The input has no 'iotest' card, so ${key} applies to nothing.`;
+    const message = `${key} has no effect, because the input has no 'iotest' card.`;
     report.add('unused-io-setting', spanOf(item), message);
   }
   return { name: WHOLE_JOB, card: undefined, comments, ...given };
@@ -122,7 +123,11 @@ function readSettings(comments: readonly InputCard[], report: MolproReporter): G
     const key = item.key.text.toLowerCase();
     if (!isSettingKey(key))
       errors.push(unknownKey(item, report.hasFewFindings && errors.length < 50));
-    else if (items.has(key)) errors.push({ item, message: `${key} is already set for this test.` });
+    else if (items.has(key))
+      errors.push({
+        item,
+        message: `${key} is already set for this test. Remove one of the two settings.`,
+      });
     else {
       items.set(key, item);
       if (SETTINGS[key].read(item.value?.text ?? '') !== undefined) continue;
@@ -155,9 +160,9 @@ function parseValues(items: ReadonlyMap<SettingKey, SettingItem>): IoSettings {
 function unknownKey(item: SettingItem, suggests: boolean): SettingError {
   const { text } = item.key;
   const meant = suggests ? nearest(text, SETTING_KEYS) : undefined;
-  const advice = meant ? `Did you mean ${meant}?` : `There are ${listed(SETTING_KEYS)}.`;
+  const advice = meant ? `Did you mean ${meant}?` : `The settings are ${listed(SETTING_KEYS)}.`;
   const better = meant && meant + item.text.slice(text.length);
-  return { item, message: `'${shortened(text)}' is no setting. ${advice}`, better };
+  return { item, message: `'${shortened(text)}' is not a setting. ${advice}`, better };
 }
 
 function* findConflicts(
@@ -167,13 +172,14 @@ function* findConflicts(
   const transferItem = items.get('transfer');
   if (transferItem && !cache && transfer % DIRECT_BLOCK_BYTES !== 0) {
     const aligned = Math.ceil(transfer / DIRECT_BLOCK_BYTES) * DIRECT_BLOCK_BYTES;
-    const message = 'Direct I/O needs a transfer that is a multiple of 4k. Or set cache=yes.';
+    const message =
+      'For direct I/O, transfer must be a multiple of 4k. Change it, or set cache=yes.';
     yield { item: transferItem, message, better: `transfer=${suffixedSize(aligned)}` };
   }
   const lengthItem = items.get('length');
   if (lengthItem && length < transfer) {
     const one = suffixedSize(transfer);
-    const message = `The length is less than one transfer of ${one}.`;
+    const message = `length is less than one transfer of ${one}. Increase length, or reduce transfer.`;
     yield { item: lengthItem, message, better: `length=${one}` };
   }
 }

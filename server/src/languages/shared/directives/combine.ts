@@ -74,11 +74,12 @@ export function formatLoopValue(value: number | string): string {
 export function describeConflict(name: DirectiveName, other: DirectiveName): string | undefined {
   if (name === 'require' || other === 'require') {
     return name === 'prepare' || other === 'prepare'
-      ? 'A preparation is not judged, so benchlens-require cannot stand with benchlens-prepare.'
+      ? 'benchlens-require cannot be used with benchlens-prepare, because the figures of a preparation are not checked. Remove one of them.'
       : undefined;
   }
-  if (name === other) return name === 'search' ? undefined : `benchlens-${name} is given twice.`;
-  return `benchlens-${name} cannot stand with benchlens-${other}. Use a second rd or job for it.`;
+  if (name === other)
+    return name === 'search' ? undefined : `benchlens-${name} is given twice. Remove one of them.`;
+  return `benchlens-${name} cannot be used together with benchlens-${other}. Move it to a second rd or job.`;
 }
 
 function checkConditions(
@@ -89,14 +90,15 @@ function checkConditions(
   for (const { condition, span } of conditions) {
     const { direction, figure, comparison, text } = condition;
     if (direction && !subject.does(direction)) {
-      const message = `The workload never ${direction}s, so this condition cannot be judged.`;
+      const message = `The workload never ${direction}s, so this condition cannot be checked.`;
       const severity = name === 'search' ? 'error' : 'warning';
       const write = text.slice(direction.length + 1);
       report.add('unanswerable-condition', span, message, { severity, write });
       continue;
     }
     if (name === 'require' && isLatency(figure) && comparison.startsWith('>')) {
-      const message = 'This passes only if the latency is high. Did you mean an upper limit?';
+      const message =
+        'This condition passes only if the latency is high. Did you mean an upper limit, with <=?';
       const write = text.replace(/[>≥]/, (sign) => (sign === '>' ? '<' : '≤'));
       report.add('bad-directive', span, message, { severity: 'warning', write });
     }
@@ -104,7 +106,7 @@ function checkConditions(
     const ios = subject.countIos(direction);
     const needed = countIosNeeded(figure);
     if (ios === undefined || ios >= needed) continue;
-    const message = `p${figure} needs ${grouped(needed)} ${direction ?? 'I/O'}s to be judged, and at this rate a point has about ${grouped(Math.round(ios))}. Run for longer, or use a lower percentile.`;
+    const message = `Checking p${figure} needs at least ${grouped(needed)} ${direction ?? 'I/O'}s, but at this rate a point has only about ${grouped(Math.round(ios))}. Run for longer, or use a lower percentile.`;
     report.add('unanswerable-condition', span, message);
   }
 }
@@ -130,20 +132,23 @@ function resolveTrack(
       loops.find((one) => one.name === name.text) ??
       loops.find((one) => one.name.toLowerCase() === wanted);
     if (!loop) {
-      const known = names.length > 0 ? `The loops are ${listed(names)}.` : 'There is no loop.';
-      const message = `'${shortened(name.text)}' is not a loop here, so this tracks no point. ${known}`;
+      const known =
+        names.length > 0
+          ? `${names.length === 1 ? 'The only loop is' : 'The loops are'} ${listed(names)}.`
+          : 'There are no loops here.';
+      const message = `'${shortened(name.text)}' is not a loop here, so track= matches no point. ${known}`;
       report.add('bad-directive', phraseSpan(name), message, { write: nearest(wanted, names) });
       continue;
     }
     const found = loop.values.find((one) => isWrittenAs(one, value.text));
     if (selected.has(loop.name)) {
-      const message = `A point has one ${wanted}. For another point, add another track=(…).`;
+      const message = `A point has only one value of ${wanted}. To track another point, add another track=(…).`;
       report.add('bad-directive', phraseSpan(name), message);
     } else if (found === undefined) {
       const span = phraseSpan(value);
       const values = loop.values.map(formatLoopValue);
       const message = `No point has ${wanted}=${shortened(value.text)}. The loop has ${listed(values)}.`;
-      const fixes = values.slice(0, 8).map((one) => replacement(`Write ${one}`, span, one));
+      const fixes = values.slice(0, 8).map((one) => replacement(`Change to ${one}`, span, one));
       report.add('bad-directive', span, message, { fixes });
     } else selected.set(loop.name, found);
   }

@@ -50,7 +50,7 @@ export function parseConditions(list: CommentPart, report: DirectiveReporter): W
   if (parts.at(-1)?.text === '') {
     const span = list.locate(list.text.length - 1, list.text.length);
     const message =
-      'A condition is missing at the end. A directive ends with its line: for more conditions, repeat it on the next one.';
+      'A condition is missing at the end of the line. A directive cannot continue on the next line, so repeat the directive there for more conditions.';
     const fix = /[,;]$/.test(list.text) ? replacement('Remove the separator', span, '') : undefined;
     report.add('bad-directive', span, message, { fix });
   }
@@ -68,7 +68,7 @@ function parseCondition(phrase: CommentPart, report: DirectiveReporter): Conditi
   const { text } = phrase;
   const signs = /[<>≤≥=!](?: ?[<>=])?/.exec(text);
   if (!signs || signs.index === 0 || signs.index + signs[0].length === text.length) {
-    const message = `'${shortened(text)}' is not a whole condition. Write a figure, a comparison and a limit, such as iops>=50k or p99<=5ms.`;
+    const message = `'${shortened(text)}' is not a complete condition. Write a figure, a comparison and a limit, such as iops>=50k or p99<=5ms.`;
     report.add('bad-directive', phraseSpan(phrase), message);
     return undefined;
   }
@@ -78,7 +78,7 @@ function parseCondition(phrase: CommentPart, report: DirectiveReporter): Conditi
   const comparison = COMPARISONS.get(signs[0].replace(' ', ''));
   if (!comparison) {
     const isUpper = /^=[<>]$/.test(signs[0]) ? signs[0] === '=<' : isLatency(subject.figure);
-    const message = `'${signs[0]}' is not a comparison for a measured figure. Use <=, <, >= or >.`;
+    const message = `'${signs[0]}' is not a valid comparison. Use <=, <, >= or >.`;
     const write = isUpper ? '<=' : '>=';
     report.add('bad-directive', phrase.locate(signs.index, end), message, { write });
     return undefined;
@@ -99,8 +99,8 @@ function parseFigure(
   const write = suggestFigure(word);
   const advice = write
     ? `Did you mean ${write}?`
-    : `Use iops, throughput, mean, max or a percentile up to p${MAX_PERCENTILE}, with read. or write. before it if you like.`;
-  const message = `'${shortened(phrase.text)}' is not a figure. ${advice}`;
+    : `Use iops, throughput, mean, max or a percentile up to p${MAX_PERCENTILE}. For only reads or only writes, put read. or write. before it.`;
+  const message = `'${shortened(phrase.text)}' is not a figure that BenchLens can check. ${advice}`;
   report.add('bad-directive', phraseSpan(phrase), message, { write });
   return undefined;
 }
@@ -136,7 +136,7 @@ const RATE: Quantity = {
     const prefix = /^([km]?) ?(?:iops|\/s)?$/i.exec(unit)?.[1]?.toLowerCase();
     return prefix === undefined ? undefined : 1000 ** ['', 'k', 'm'].indexOf(prefix);
   },
-  advice: 'IOPS are a plain number, or have k for thousands or M for millions.',
+  advice: 'Write IOPS as a plain number, or with k for thousands or M for millions.',
   suggest: () => [],
 };
 
@@ -168,7 +168,7 @@ const MILLISECONDS: ReadonlyMap<string, number> = new Map([
 
 const LATENCY: Quantity = {
   factor: (unit) => MILLISECONDS.get(/^(.?)s(?:ecs?)?$/.exec(unit.toLowerCase())?.[1] ?? '?'),
-  advice: 'A latency needs one of the units us, ms and s.',
+  advice: 'A latency needs the unit us, ms or s.',
   suggest: () => ['ms', 'us'],
 };
 
@@ -179,7 +179,7 @@ function parseLimit(
 ): number | undefined {
   const span = phraseSpan(phrase);
   const refuse = (message: string, ...choices: string[]): undefined => {
-    const fixes = choices.map((choice) => replacement(`Write ${choice}`, span, choice));
+    const fixes = choices.map((choice) => replacement(`Change to ${choice}`, span, choice));
     report.add('bad-directive', span, message, { fixes });
     return undefined;
   };
@@ -194,12 +194,12 @@ function parseLimit(
     const whole = /^[1-9]\d{0,2}(\D\d{3})+$/.test(digits) ? [digits.replace(/\D/g, '')] : [];
     const fraction = /^\d+,\d+$/.test(digits) ? [digits.replace(',', '.')] : [];
     const readings = quantity === LATENCY ? [...fraction, ...whole] : [...whole, ...fraction];
-    const message = `${quoted} cannot be read with certainty. Write a fraction with a point, and a large number without separators.`;
+    const message = `${quoted} is ambiguous. Write a fraction with a decimal point, and a large number without separators.`;
     return refuse(message, ...readings.map((amount) => amount + unit));
   }
   if (factor === undefined) {
     const fault =
-      unit === '' ? `${quoted} has no unit.` : `'${shortened(unit)}' is not a unit here.`;
+      unit === '' ? `${quoted} has no unit.` : `'${shortened(unit)}' is not a valid unit here.`;
     const choices = quantity.suggest(unit).map((better) => digits + better);
     return refuse(`${fault} ${quantity.advice}`, ...choices);
   }

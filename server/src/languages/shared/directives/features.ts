@@ -27,16 +27,16 @@ import { DIRECTIVE_NAMES, parseDirective, STEADY_FIGURES, type DirectiveName } f
 
 const DOCS: Readonly<Record<DirectiveName, string>> = {
   require:
-    'Gives PASS or FAIL for each condition, on each point below. `benchlens run` exits with 1 unless all pass.\n\nExample: `iops>=50k, read.p99.9<=5ms`',
-  steady: `Repeats the points below as rounds, until the last ${STEADY_WINDOW} rounds are steady: their range is at most 20% of their mean, and their trend at most 10%. The result is that of those rounds.`,
+    'Checks each condition on each point below, and reports PASS or FAIL. Unless all pass, `benchlens run` exits with code 1.\n\nExample: `iops>=50k, read.p99.9<=5ms`',
+  steady: `Repeats the points below in rounds, until the last ${STEADY_WINDOW} rounds are steady. The result comes from those rounds. They are steady when their range is at most 20% of their mean, and their trend is at most 10% of it.`,
   search:
     'Finds the highest rate at which the latency stays within the limits, for each combination of the loops below.\n\nExample: `p99<=2ms`',
   prepare:
-    'Marks the points below as preparation. Their figures are shown, but are never a headline, a peak or a compared point.',
+    'Marks the points below as preparation. Their figures are shown, but are left out of summaries, peaks and comparisons.',
 };
 
 const OPTION_DOCS = {
-  rounds: `The most rounds that are run. The default is ${DEFAULT_ROUNDS}.`,
+  rounds: `The maximum number of rounds. The default is ${DEFAULT_ROUNDS}.`,
   figure: 'What must be steady: `iops` (the default), `throughput` or `mean` (the mean latency).',
   track:
     'A point that must be steady, by its loop values: `track=(rdpct=0,xfersize=4k)`. Repeat it for more points. Without it, all points must be steady.',
@@ -188,7 +188,7 @@ function listNames(subject: DirectiveTarget | undefined): Completion[] {
       return needsMore ? { ...entry, text: `${label} `, continues: true } : entry;
     },
   );
-  const doc = 'Switches off the findings with these codes on the line below.';
+  const doc = 'Hides the findings with these codes on the line below.';
   return [...own, { label: IGNORE, kind: 'definition', text: `${IGNORE} `, doc, continues: true }];
 }
 
@@ -232,5 +232,5 @@ function describeCondition({ direction, figure, comparison, limit }: Condition):
     const kind = figure === 'mean' ? 'mean' : 'highest';
     return `The ${kind} latency of ${ios} must be ${bound} **${amount} ms**.`;
   }
-  return `The latency that ${figure}% of ${ios} stay within must be ${bound} **${amount} ms**.\n\nIt is judged only on ${grouped(countIosNeeded(figure))} ${direction ?? 'I/O'}s or more.`;
+  return `The p${figure} latency of ${ios} must be ${bound} **${amount} ms**. This is the time within which ${figure}% of them complete.\n\nChecking this needs at least ${grouped(countIosNeeded(figure))} ${direction ?? 'I/O'}s.`;
 }

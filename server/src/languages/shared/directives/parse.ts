@@ -89,7 +89,7 @@ export function parseDirective(
   const span = phraseSpan(trimPhrase(comment));
   const bare = { name, nameSpan, span, conditions: [], options: DEFAULT_OPTIONS };
   if (comment.text.length > MAX_LENGTH) {
-    const message = `A directive holds at most ${MAX_LENGTH} characters.`;
+    const message = `A directive can have at most ${MAX_LENGTH} characters.`;
     report.add('bad-directive', nameSpan, message);
     return bare;
   }
@@ -98,8 +98,9 @@ export function parseDirective(
   if (name === 'prepare') {
     if (rest.text === '') return bare;
     const at = rest.locate(0, 0);
-    const message = 'benchlens-prepare takes no options. Begin a remark with #.';
-    const fix = replacement('Make it a remark', at, '# ');
+    const message =
+      'benchlens-prepare takes no options. To add a comment after it, begin the comment with #.';
+    const fix = replacement('Make the rest a comment', at, '# ');
     report.add('bad-directive', phraseSpan(rest), message, { fix });
     return bare;
   }
@@ -167,7 +168,7 @@ function checkSearchConditions(
   for (const { condition, span } of conditions) {
     if (isLatency(condition.figure) && condition.comparison.startsWith('<')) continue;
     const message =
-      'A search takes upper limits on latency, such as p99<=2ms. To demand a rate, add a line with benchlens-require.';
+      'A search takes upper limits on latency, such as p99<=2ms. To require a rate, add a line with benchlens-require.';
     report.add('bad-directive', span, message);
   }
 }
@@ -184,11 +185,11 @@ function parseOptions(list: CommentPart, report: DirectiveReporter): SteadyOptio
     const value = slicePhrase(list, from, to);
     const key = written.toLowerCase();
     if (key !== 'track' && given.has(key)) {
-      report.add('bad-directive', span, `${shortened(key)} is given twice.`);
+      report.add('bad-directive', span, `${shortened(key)} is given twice. Remove one of them.`);
     } else if (key === 'rounds') {
       rounds = /^\d+$/.test(value.text) ? Number(value.text) : 0;
       if (rounds < STEADY_WINDOW || rounds > MAX_ROUNDS) {
-        const message = `rounds takes a whole number from ${STEADY_WINDOW} to ${MAX_ROUNDS}, since the last ${STEADY_WINDOW} rounds are judged.`;
+        const message = `rounds takes a whole number from ${STEADY_WINDOW} to ${MAX_ROUNDS}, because steadiness is checked over the last ${STEADY_WINDOW} rounds.`;
         report.add('bad-directive', span, message, { write: `rounds=${DEFAULT_ROUNDS}` });
       }
     } else if (key === 'figure') {
@@ -196,7 +197,7 @@ function parseOptions(list: CommentPart, report: DirectiveReporter): SteadyOptio
       figure = known ?? figure;
       if (!known) {
         const fixes = STEADY_FIGURES.map((one) =>
-          replacement(`Write figure=${one}`, span, `figure=${one}`),
+          replacement(`Change to figure=${one}`, span, `figure=${one}`),
         );
         const message = 'figure takes iops, throughput or mean (the mean latency).';
         report.add('bad-directive', span, message, { fixes });

@@ -46,19 +46,19 @@ export function checkClashes(profile: Profile, report: Reporter): void {
     definition !== undefined && (reported ??= listReported(profile)).has(definition);
   const clash = (definition: Definition | undefined, other: string): void => {
     if (!hasReport(definition)) return;
-    const message = `The report of ${label(definition)} would have the name of ${other}, which stops a real run.`;
+    const message = `Vdbench would stop, because the report file of ${label(definition)} would have the same name as ${other}. Choose another name.`;
     report.add('name-clash', valueSpan(firstItem(definition)), message);
   };
 
   for (const catalog of [storage, workloads]) {
-    for (const name of OWN_REPORTS) clash(catalog.find(name), "one of Vdbench's own");
+    for (const name of OWN_REPORTS) clash(catalog.find(name), "one of Vdbench's own reports");
     for (const host of catalogs.hd.members) {
-      clash(catalog.find(host.name), `that of ${label(host)}`);
+      clash(catalog.find(host.name), `the report of ${label(host)}`);
     }
   }
   for (const workload of workloads.members) {
     const namesake = storage.find(workload.name);
-    if (hasReport(namesake)) clash(workload, `that of ${label(namesake)}`);
+    if (hasReport(namesake)) clash(workload, `the report of ${label(namesake)}`);
   }
 }
 
@@ -78,7 +78,7 @@ function reportMisplaced(profile: Profile, definition: Definition, report: Repor
   const order = SECTIONS.indexOf(definition.section);
   const later = profile.definitions.find(({ section }) => SECTIONS.indexOf(section) > order);
   if (!later) return;
-  const message = `Every ${definition.section} must stand before the first ${later.section}, and Vdbench fails on this one.`;
+  const message = `Every ${definition.section} must come before the first ${later.section}. Move this one up.`;
   const edits = report.hasFewFindings ? moveAbove(profile, definition, later) : undefined;
   const fix = edits && { title: `Move it above ${label(later)}`, edits };
   report.add('misplaced-definition', settingSpan(definition), message, { fix });
@@ -89,14 +89,22 @@ function checkName(profile: Profile, definition: Definition, report: Reporter): 
   const head = firstItem(definition);
   const lower = name.toLowerCase();
   if (lower === 'default') {
-    const message = `Only 'default' in lower case is a template. This defines a real ${section}.`;
+    const message = `This defines a real ${section}. To set defaults, write 'default' in lower case.`;
     report.add('template-misuse', valueSpan(head), message, { write: 'default' });
   } else if (section === 'sd' && lower === 'concat') {
-    report.add('invalid-name', valueSpan(head), "Vdbench keeps the sd name 'concat' for itself.");
+    report.add(
+      'invalid-name',
+      valueSpan(head),
+      "The sd name 'concat' is reserved by Vdbench. Choose another name.",
+    );
   } else if (section === 'fwd' && OPERATIONS.some(({ word }) => word === lower)) {
-    report.add('invalid-name', valueSpan(head), 'An fwd cannot have the name of an operation.');
+    report.add(
+      'invalid-name',
+      valueSpan(head),
+      'An fwd cannot have the name of an operation. Choose another name.',
+    );
   } else if (profile.validation && name.length > 8 && (section === 'sd' || section === 'fsd')) {
-    const message = `With data validation, an ${section}'s name has at most 8 characters.`;
+    const message = `With data validation, an ${section} name can have at most 8 characters. Shorten it.`;
     report.add('invalid-name', valueSpan(head), message);
   }
 }
@@ -110,16 +118,16 @@ function checkCount(definition: Definition, report: Reporter): void {
   for (const item of [firstItem(definition), ...paths]) {
     const [mask = ''] = wordsIn(item.value);
     if (insertNumber(mask, first, section) !== undefined) continue;
-    const message = `With count=, '${shortened(mask)}' is a printf format, which takes one number, as in %d or %02d.`;
+    const message = `With count=, '${shortened(mask)}' is a printf format. It must have exactly one place for a number, such as %d or %02d.`;
     report.add('invalid-value', valueSpan(item), message);
     return;
   }
   const names = `${insertNumber(name, first, section)} to ${insertNumber(name, first + quantity - 1, section)}`;
   if (/^[^%*]*\d$/.test(name) && quantity > 1) {
-    const message = `count= appends its numbers to the name, which makes ${names}.`;
+    const message = `count= appends its numbers to the name, so the copies are named ${names}.`;
     report.add('count-surprise', valueSpan(firstItem(definition)), message);
   } else if (looksLikeLastNumber(first, quantity)) {
-    const message = `The second value is how many, not the last number: this makes ${names}.`;
+    const message = `The second value is the number of copies, not the last number. The copies are named ${names}.`;
     report.add('count-surprise', valueSpan(count), message);
   }
 }
@@ -143,8 +151,8 @@ function checkDuplicates(catalog: Catalog, report: Reporter): void {
     const { line } = valueSpan(firstItem(earlier));
     const cause =
       line === span.line && member.head.statement.lines[0].origin && !member.copy
-        ? 'The line is repeated for each host, so the name needs a host marker too.'
-        : `It is first defined on line ${line}.`;
+        ? 'The line is repeated for each host, so the name needs a host marker such as $host too.'
+        : `The first definition is on line ${line}. Rename one of them.`;
     report.add('duplicate-name', span, `${label(member)} is defined twice. ${cause}`);
   }
 }
@@ -177,17 +185,17 @@ function checkTemplate(
     !host.isTemplate && !ownSetting(host, 'system');
   const refused = ownSetting(template, REFUSED_ON_TEMPLATE[section] ?? 'nothing');
   if (refused) {
-    const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Give it on each ${section}.`;
+    const message = `Vdbench refuses ${refused.key}= on ${label(template)}. Set it on each ${section}.`;
     report.add('template-misuse', itemSpan(refused), message, { severity: 'error' });
   } else if (ownSetting(template, 'system') && profile.sections.hd.some(lacksSystem)) {
     const message =
-      'No named host inherits this: without a system= of its own, it takes its label.';
+      'Hosts do not inherit system= from hd=default. A host without its own system= uses its label as the address.';
     report.add('template-misuse', settingSpan(template, 'system'), message);
   } else if (template.items.length === 0 && template.inherited.size > 0) {
-    const message = `A bare ${label(template)} resets nothing: the earlier defaults still apply.`;
+    const message = `${label(template)} without parameters does not reset anything. The earlier defaults still apply.`;
     report.add('template-misuse', settingSpan(template), message);
   } else if (!isFollowed && profile.jobs.length > 0 && !profile.isIncomplete) {
-    const message = `This has no effect, since defaults apply only to the ${section}s below them.`;
+    const message = `This has no effect, because defaults apply only to the ${section}s below them. Move it above them.`;
     report.add('template-misuse', settingSpan(template), message);
   }
 }
@@ -195,7 +203,8 @@ function checkTemplate(
 function checkInheritance(rd: Definition, { kind }: Profile, report: Reporter): void {
   const wd = rd.inherited.has('wd') ? ownSetting(rd, 'wd') : undefined;
   if (wd) {
-    const message = 'An rd=default above already gives wd=, and Vdbench takes it only once.';
+    const message =
+      'An rd=default above already sets wd=, and Vdbench accepts it only once. Remove one of them.';
     report.add('repeated-keyword', itemSpan(wd), message, {
       severity: 'error',
       fix: removeItem(wd),
@@ -204,7 +213,7 @@ function checkInheritance(rd: Definition, { kind }: Profile, report: Reporter): 
   const rates = setting(rd, RATE_LIST);
   const single = rates && ownSetting(rd, RATE_KEY[kind]);
   if (rates && single && !hasVariableRate(rd)) {
-    const message = `This has no effect: the list ${rates.syntax.text} still applies. Only another list replaces it.`;
+    const message = `This rate has no effect, because the list ${rates.syntax.text} still applies. Only another list can replace a list of rates.`;
     report.add('inherited-rates-win', itemSpan(single), message);
   }
 }

@@ -102,7 +102,7 @@ function checkFwd(
   const fileio = setting(fwd, 'fileio');
   const target = setting(fwd, 'target');
   if (!setting(fwd, 'fsd')) {
-    reportMissingKeyword(fwd, 'fsd=, even if an rd gives one.', report);
+    reportMissingKeyword(fwd, 'fsd=, even if an rd also sets it.', report);
   }
   if (target && !/^(copy|move)$/.test(String(valueOf(fwd, 'operation')))) {
     report.add(
@@ -129,7 +129,7 @@ function checkRd({ rd }: RdJob, report: Reporter): void {
   reportConflict(setting(rd, 'foroperation'), setting(rd, 'operations'), report);
   if (setting(rd, 'fwd')) return;
   const message =
-    'With fsd= but no fwd=, Vdbench plans the run and then crashes at its first interval. Name an fwd.';
+    'This rd has fsd= but no fwd=, so Vdbench would crash at its first interval. Add fwd=.';
   report.add('missing-keyword', settingSpan(rd, 'fsd'), message);
 }
 
@@ -144,12 +144,12 @@ function checkAnchors(
     const other = byAnchor.get(pathOf(fsd));
     byAnchor.set(pathOf(fsd), fsd);
     if (!other) continue;
-    const message = `${label(other)} and ${label(fsd)} have one anchor, which Vdbench refuses within a run.`;
+    const message = `${label(other)} and ${label(fsd)} have the same anchor, which Vdbench refuses in one rd. Give each its own directory.`;
     report.add('conflicting-settings', settingSpan(rd, 'fsd', 'fwd'), message);
   }
   const unused = mustUse.find((fsd) => !byAnchor.has(pathOf(fsd)));
   if (unused) {
-    const message = `With deduplication every run must use every anchor, also that of ${label(unused)}.`;
+    const message = `With deduplication, every rd must use every anchor. This rd does not use the anchor of ${label(unused)}.`;
     report.add('conflicting-settings', settingSpan(rd, 'fsd', 'fwd'), message);
   }
 }
@@ -161,7 +161,7 @@ function checkReadShare({ rd }: RdJob, fwd: Definition, report: Reporter): void 
   if (!wordsIn(valueOf(fwd, 'fileio')).includes('random')) {
     const fileio = setting(fwd, 'fileio');
     const fix = fileio
-      ? replacement('Write random', valueSpan(fileio), 'random')
+      ? replacement('Change to random', valueSpan(fileio), 'random')
       : appendItem(fwd, 'fileio=random');
     report.add('conflicting-settings', itemSpan(share), 'On an fwd, rdpct= needs fileio=random.', {
       fix,
@@ -178,7 +178,7 @@ function checkThreads(job: RdJob, workload: RdWorkload, profile: Profile, report
   const span = parameterSpan(job, 'threads', fwd);
   const uneven = counts.find((threads) => threads < parts || threads % parts !== 0);
   if (uneven !== undefined && valueOf(profile.general, 'fwd_thread_adjust') === false) {
-    const message = `${counted(uneven, 'thread')} cannot be divided evenly over ${parts} fsds, hosts and operations, and fwd_thread_adjust is off.`;
+    const message = `${counted(uneven, 'thread')} cannot be divided evenly among ${counted(parts, 'combination')} of fsd, host and operation. Use a multiple of ${parts}, or set fwd_thread_adjust=yes.`;
     report.add('conflicting-settings', span, message);
   }
   if (skipsOwnRuns(job.rd) || wordsIn(valueOf(fwd, 'fileio')).includes('shared')) return;
@@ -187,7 +187,7 @@ function checkThreads(job: RdJob, workload: RdWorkload, profile: Profile, report
   for (const fsd of targets.distinct) {
     const files = fileCount(extremeShape(job, fsd, Math.min));
     if (perTree <= files || files < 1) continue;
-    const message = `${label(fsd)} has ${counted(files, 'file')} for ${perTree} threads, and each thread needs a file to itself. The others wait, and a long run can abort.`;
+    const message = `${label(fsd)} has ${counted(files, 'file')} for ${counted(perTree, 'thread')}, but each thread needs its own file. The extra threads wait, and a long run can abort. Add files, or use fewer threads.`;
     report.add('more-threads-than-files', span, message);
   }
 }
@@ -236,7 +236,7 @@ function checkSizes(
   } else if (validation) {
     report.add('conflicting-settings', sizesPlace, rule);
   } else if (isDirect(flagsItem(job.rd, fwd, fsd)?.value)) {
-    const message = `${grouped(Math.trunc(oddFile))} bytes is no multiple of 512, so the direct I/O of ${label(job.rd)} fails at the end of each file.`;
+    const message = `A file size of ${counted(Math.trunc(oddFile), 'byte')} is not a multiple of 512, so the direct I/O of ${label(job.rd)} fails at the end of each file.`;
     report.add('unaligned-size', sizesPlace, message);
   }
 }
@@ -246,20 +246,20 @@ function checkFormat({ rd, loops, workloads }: RdJob, item: Item, report: Report
   const fsds = workloads.flatMap(({ targets }) => targets.distinct);
   const shared = fsds.find((fsd) => valueOf(fsd, 'shared') === true);
   if (shared && !format.has('clean') && !format.has('restart')) {
-    const message = `${label(shared)} is shared, so it is formatted in two rds: format=(clean,only), then format=restart.`;
+    const message = `${label(shared)} is shared, so formatting it needs two rds. Use format=(clean,only) in the first and format=restart in the second.`;
     report.add('conflicting-settings', itemSpan(item), message);
   } else if (skipsOwnRuns(rd)) {
     // An rd with a time of its own was evidently meant to measure.
     const time = ownSetting(rd, 'elapsed') ?? ownSetting(rd, 'warmup');
     if (!time || format.has('limited')) return;
     const effect = format.has('clean') ? 'only deletes the tree' : 'only formats';
-    const message = `${label(rd)} ${effect}: its own workloads never run.`;
+    const message = `${label(rd)} ${effect}, so its workloads never run. To measure them, add a second rd.`;
     report.add('run-skipped', itemSpan(item), message);
   } else if (format.has('yes') && !format.has('once') && !format.has('restart')) {
     const runs = countCombinations(loops);
     if (runs === 1 || loops.some(({ name }) => SHAPING_LOOPS.has(name))) return;
-    const message = `The tree is deleted and built again before each of the ${grouped(runs)} runs.`;
-    const fix = replacement('Write format=once', valueSpan(item), 'once');
+    const message = `The tree is deleted and built again before each of the ${grouped(runs)} points. Use format=once to build it only once.`;
+    const fix = replacement('Change to format=once', valueSpan(item), 'once');
     report.add('repeated-format', itemSpan(item), message, { fix });
   }
 }

@@ -48,7 +48,7 @@ export function checkGeneral(profile: Profile, report: Reporter): void {
     report.add(
       'invalid-value',
       valueSpan(compression),
-      'Vdbench cannot make data that compresses more than 25 to 1.',
+      'Vdbench cannot generate data that compresses more than 25 to 1. Use a ratio of 25 or less.',
     );
   }
   checkTraces(profile, report);
@@ -62,7 +62,7 @@ export function reportConflict(
   report: Reporter,
 ): void {
   if (item?.value === undefined || !other) return;
-  const message = `Vdbench refuses ${item.syntax.keyword}= together with ${other.syntax.keyword}=${shortened(other.syntax.text)}.`;
+  const message = `Vdbench refuses ${item.syntax.keyword}= together with ${other.syntax.keyword}=${shortened(other.syntax.text)}. Remove one of them.`;
   report.add('conflicting-settings', itemSpan(item), message);
 }
 
@@ -104,7 +104,7 @@ function checkDedup({ general }: Profile, dedup: Item, report: Reporter): void {
   const lacksRatio = isGeneral && !setting(general, 'dedupratio');
   if (numberOf(general, 'dedupunit') && !lacksRatio) return;
   const missing = numberOf(general, 'dedupunit') ? 'dedupratio' : 'dedupunit';
-  const message = `This switches deduplication on, which needs the general parameter ${missing}=.`;
+  const message = `This turns on deduplication, which needs ${missing}= before the first definition.`;
   report.add('missing-keyword', itemSpan(dedup), message);
 }
 
@@ -117,7 +117,7 @@ function checkTraces({ sections, isReplay, root, environment }: Profile, report:
     if (environment.files.exists(resolve(dirname(root.path), trace))) continue;
     // An absolute path may be that of another machine.
     const severity = /^([a-z]:)?[\\/]/i.test(trace) ? 'warning' : 'error';
-    const message = `The trace '${shortened(trace)}' does not exist.`;
+    const message = `The trace file '${shortened(trace)}' does not exist. Check its path.`;
     report.add('missing-file', valueSpan(replay), message, { severity });
   }
 }
@@ -125,6 +125,6 @@ function checkTraces({ sections, isReplay, root, environment }: Profile, report:
 function checkJavaClass(item: Item | undefined, report: Reporter): void {
   const [name] = wordsIn(item?.value);
   if (!item || name === undefined || name.startsWith('Vdb.')) return;
-  const message = `Vdbench does not come with the Java class ${shortened(name)}, and fails unless it is on its class path.`;
+  const message = `The Java class ${shortened(name)} is not part of Vdbench. The run fails unless the class is on Vdbench's class path.`;
   report.add('java-class', valueSpan(item), message);
 }

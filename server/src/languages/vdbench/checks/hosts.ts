@@ -1,3 +1,4 @@
+import { counted } from '#common/words';
 import type { Reporter } from '../findings';
 import type { Section } from '../keywords/keyword';
 import { matches } from '#common/plan/vdbenchText';
@@ -35,7 +36,7 @@ export function checkHosts(profile: Profile, report: Reporter): void {
   }
   if (sound.length < profile.jobs.length || busy.size === 0) return;
   for (const host of hosts.filter((entry) => !busy.has(entry))) {
-    const message = `${label(host)} gets no work in any run, so nothing is measured there.`;
+    const message = `No rd gives any work to ${label(host)}, so nothing is measured on that host.`;
     report.add('no-effect', settingSpan(host), message);
   }
 }
@@ -56,8 +57,8 @@ function checkLuns({ sections }: Profile, report: Reporter): void {
     if (luns === 0 && !sd.inherited.has('lun')) {
       reportMissingKeyword(sd, 'lun=, the device or file to use.', report);
     } else if (luns !== hosts && (hosts > 0 || luns > 1)) {
-      const cause = handedHere > 0 ? ' The host= of the sd=default above counts as one.' : '';
-      const message = `${label(sd)} has ${hosts} host= for ${luns} lun=, but they must pair up.${cause}`;
+      const cause = handedHere > 0 ? ' The count includes the host= of the sd=default above.' : '';
+      const message = `${label(sd)} has ${counted(hosts, 'host= parameter')} and ${counted(luns, 'lun= parameter')}. Give one host= for each lun=.${cause}`;
       report.add('conflicting-settings', settingSpan(sd, hosts > luns ? 'host' : 'lun'), message);
     }
   }
@@ -77,7 +78,11 @@ function checkHostReferences(profile: Profile, report: Reporter): void {
       used ??= new Set(jobs.flatMap((job) => job.workloads.map((workload) => workload.definition)));
       const severity = section !== 'wd' || used.has(definition) ? 'error' : 'warning';
       if (section === 'fwd' && names[0]?.endsWith('*')) {
-        report.add('unknown-name', valueSpan(reference), 'On an fwd, host= takes no wildcards.');
+        report.add(
+          'unknown-name',
+          valueSpan(reference),
+          'On an fwd, host= does not accept wildcards. List the hosts by name.',
+        );
       } else {
         reportUnknownNames({ reference, kind: 'hd', names }, severity, profile, report);
       }
@@ -127,10 +132,10 @@ function checkHostAssignment(
     const unshared =
       kind === 'file' && targets.distinct.find((fsd) => setting(fsd, 'shared')?.value !== true);
     if (running.length === 0) {
-      const message = `No host of ${label(definition)} sees any of its sds.`;
+      const message = `None of the hosts of ${label(definition)} has access to its sds. Check host= on the wd and on the sds.`;
       report.add('conflicting-settings', settingSpan(definition, 'host'), message);
     } else if (unshared && running.length > 1) {
-      const message = `${label(definition)} runs on ${running.length} hosts, so ${label(unshared)} needs shared=yes. Or give the fwd one host=.`;
+      const message = `${label(definition)} runs on ${running.length} hosts, so ${label(unshared)} needs shared=yes. Add that, or limit the fwd to one host with host=.`;
       report.add('conflicting-settings', settingSpan(definition, 'host'), message);
     }
   }
@@ -140,6 +145,6 @@ function checkSkewedHosts({ rd, workloads }: RdJob, report: Reporter): void {
   const fwds = workloads.map(({ definition }) => definition);
   const lists = new Set(fwds.map((fwd) => wordsIn(setting(fwd, 'host')?.value).join()));
   if (lists.size === 1 || !fwds.some((fwd) => numberOf(fwd, 'skew'))) return;
-  const message = 'With skew=, all fwds of a run must have the same host=.';
+  const message = 'With skew=, all fwds of an rd must have the same host=.';
   report.add('conflicting-settings', settingSpan(rd, 'fwd'), message);
 }

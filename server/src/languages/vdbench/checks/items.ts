@@ -133,13 +133,13 @@ function reportRepeat(earlier: Item, item: Item, report: Reporter): void {
   const name = item.keyword?.name ?? '';
   const listAdvice = item.keyword?.type.refersTo ? ` To name several, write ${name}=(a,b).` : '';
   if (item.keyword?.repeats === 'fail') {
-    const message = `Vdbench takes ${name}= only once here.${listAdvice}`;
+    const message = `Vdbench accepts ${name}= only once here.${listAdvice}`;
     report.add('repeated-keyword', itemSpan(item), message, { severity: 'error' });
   } else if (isKind(item.key) && standsAlone(item) && earlier.statement !== item.statement) {
-    const message = `This is no new definition: it replaces the ${name}=${earlier.syntax.text} of the definition above.`;
+    const message = `This does not start a new definition. It replaces ${name}=${earlier.syntax.text} in the definition above.`;
     report.add('joins-previous-definition', itemSpan(item), message);
   } else if (earlier.value !== undefined && item.value !== undefined) {
-    const message = `This has no effect, since a later ${item.syntax.keyword}=${item.syntax.text} replaces it.${listAdvice}`;
+    const message = `This has no effect, because a later ${item.syntax.keyword}=${item.syntax.text} replaces it.${listAdvice}`;
     report.add('repeated-keyword', itemSpan(earlier), message, { fix: removeItem(earlier) });
   }
 }
@@ -152,14 +152,14 @@ function checkMisleadingItem(definition: Definition, item: Item, report: Reporte
     const message = `${syntax.keyword}= is short for fileselect=, not for fileio=.`;
     report.add('misleading-abbreviation', keywordSpan(item), message, { write: 'fileselect' });
   } else if (key === 'journalDirectory' && /^(y|yes|n|no|recover|noflush)$/.test(syntax.text)) {
-    const message = `On ${label(definition)} this names a journal directory called '${syntax.text}'. To switch journaling, put it before the first definition.`;
+    const message = `On ${label(definition)} this names a journal directory called '${syntax.text}'. To turn journaling on or off, move it before the first definition.`;
     report.add('joins-previous-definition', valueSpan(item), message);
   } else if (
     key === 'forcomp' &&
     !syntax.keyword.startsWith('for') &&
     isDetached(definition, item)
   ) {
-    const message = `This applies to ${label(definition)} alone. For all runs, put it before the first definition.`;
+    const message = `This applies only to ${label(definition)}. To apply it to every rd, move it before the first definition.`;
     report.add('joins-previous-definition', itemSpan(item), message);
   }
 }
@@ -188,7 +188,7 @@ function reportUnknownKeyword(
     report.add(
       'misplaced-definition',
       span,
-      `Every ${typed} must stand before the first ${section}.`,
+      `Every ${typed} must come before the first ${section}. Move this one up.`,
     );
     return;
   }
@@ -196,7 +196,7 @@ function reportUnknownKeyword(
   const synonym = SYNONYMS.get(typed);
   const hasSynonym = synonym !== undefined && findKeyword(section, synonym) !== undefined;
   if (homes.length > 0 && !hasSynonym) {
-    const message = `${typed}= does not exist ${placeText([section])}. It belongs ${placeText(homes)}.`;
+    const message = `${typed}= cannot be used ${placeText([section])}. It belongs ${placeText(homes)}.`;
     const fix = homes.includes('general') ? moveToTop(profile, item) : undefined;
     report.add('misplaced-keyword', span, message, { fix });
     return;
@@ -211,10 +211,10 @@ function explainUnknown(section: Section, typed: string, meant: string | undefin
   if (typed === 'include') return 'include= works only at the start of a line, in lower case.';
   const unknown = `There is no keyword '${shortened(typed)}' ${placeText([section])}.`;
   if (/[^ -~]/.test(typed)) {
-    return `${unknown} It holds a tab or a pasted character, which may be invisible.`;
+    return `${unknown} It contains a tab or a pasted character, which may be invisible.`;
   }
   if (meant !== undefined) return `${unknown} Did you mean ${meant}?`;
-  return typed.length === 1 ? `${unknown} An abbreviation needs two letters.` : unknown;
+  return typed.length === 1 ? `${unknown} An abbreviation needs at least two letters.` : unknown;
 }
 
 function likelyKeyword(section: Section, typed: string): string | undefined {

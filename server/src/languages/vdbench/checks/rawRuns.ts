@@ -1,5 +1,5 @@
 import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
-import { grouped, sizeText } from '#common/words';
+import { counted, grouped, sizeText } from '#common/words';
 import type { Reporter } from '../findings';
 import { SECTOR } from '../keywords/types/raw';
 import { VDBENCH_LIMITS } from '../limits';
@@ -54,12 +54,12 @@ function checkSizeLoop(job: RdJob, report: Reporter): void {
   if (odd === undefined) return;
   const advice =
     odd > 0 && odd <= 100
-      ? ' On an rd every number is a size: a mix of sizes belongs on the wd.'
+      ? ' On an rd, every number is read as a size. Put a mix of sizes on the wd.'
       : '';
   report.add(
     'invalid-value',
     valueSpan(loop.item),
-    `The size ${odd} is no positive multiple of 512.${advice}`,
+    `A transfer size must be a positive multiple of 512, and ${odd} is not.${advice}`,
   );
 }
 
@@ -76,7 +76,9 @@ function checkPriorities({ rd, workloads }: RdJob, report: Reporter): void {
   if (unranked) {
     fail('A wd with iorate= needs priority= too.');
   } else if (new Set(wds.map(rank).filter(Number.isFinite)).size < wds.length) {
-    fail('Once one of these workloads has priority= or iorate=, each needs a priority of its own.');
+    fail(
+      'If one workload of an rd has priority= or iorate=, all its workloads need priority=, each with a different number.',
+    );
   } else if (fixed.some((wd) => rank(wd) > firstFree)) {
     fail('The workloads with iorate= must have the lowest priority numbers.');
   }
@@ -104,18 +106,14 @@ function checkStorage(
     Array.isArray(xfersize) && xfersize.length === 3 ? numbersIn(xfersize)[2] : undefined;
   for (const sd of targets.distinct) {
     if (step !== undefined && !findLoop(job, 'xfersize') && numberOf(sd, 'align') !== step) {
-      const message = `With (min,max,align), ${label(sd)} needs align=${step}.`;
+      const message = `With xfersize=(min,max,align), ${label(sd)} needs align=${step}.`;
       report.add('conflicting-settings', settingSpan(wd, 'xfersize'), message);
     } else if (!findLoop(job, 'threads') && (numberOf(sd, 'threads') ?? 1) < 1) {
-      report.add(
-        'invalid-value',
-        settingSpan(sd, 'threads'),
-        'With no threads, the run has nothing to work with.',
-      );
+      report.add('invalid-value', settingSpan(sd, 'threads'), 'threads= must be at least 1.');
     } else if (
       numbersFor(job, 'threads', sd).some((count) => count > VDBENCH_LIMITS.threadsPerSd)
     ) {
-      const message = `Vdbench gives an sd at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads.`;
+      const message = `Vdbench allows at most ${grouped(VDBENCH_LIMITS.threadsPerSd)} threads on an sd.`;
       report.add('invalid-value', parameterSpan(job, 'threads', sd), message);
     } else {
       checkStreams(job, wd, sd, report);
@@ -131,9 +129,9 @@ function checkStreams(job: RdJob, wd: Definition, sd: Definition, report: Report
   const odd = numbersFor(job, 'threads', sd).find((threads) => threads % count !== 0);
   let message: string | undefined;
   if (job.workloads.length > 1 && job.workloads[0]?.definition === wd) {
-    message = `A wd with streams= must run alone, but ${label(job.rd)} has others.`;
+    message = `A wd with streams= must run alone, but ${label(job.rd)} has other workloads too. Give this wd its own rd.`;
   } else if (odd !== undefined) {
-    message = `The ${odd} threads of ${label(sd)} must be a multiple of streams=${count}.`;
+    message = `${label(sd)} has ${counted(odd, 'thread')}, but the number of threads must be a multiple of streams=${count}.`;
   } else if (valueOf(job.rd, 'iorate') !== 'max') {
     message = `streams= needs iorate=max on ${label(job.rd)}.`;
   }
@@ -150,7 +148,7 @@ function checkUsesAll(
   const used = new Set(workloads.flatMap(({ targets }) => targets.members));
   const isSplit = split !== undefined && all.length > (split === 'range' ? 1 : split);
   if (used.size === all.length && !isSplit) return;
-  const message = `With ${dedup.syntax.keyword}=, every run must use all ${all.length} sds.`;
+  const message = `With ${dedup.syntax.keyword}=, every rd must use all ${all.length} sds.`;
   report.add('conflicting-settings', settingSpan(rd, 'sd', 'wd'), message);
 }
 
@@ -165,11 +163,11 @@ function checkConcatenation(
     entry.workloads.some(({ definition }) => writesRaw(entry, definition)),
   );
   if (job && threadless) {
-    const message = `With concatenatesds=yes, ${label(threadless)} needs threads=, since ${label(job.rd)} gives none.`;
+    const message = `With concatenatesds=yes, ${label(threadless)} needs threads=, because ${label(job.rd)} does not set it.`;
     report.add('missing-keyword', settingSpan(threadless), message);
   } else if (!writes) {
     const message =
-      'Concatenation writes a marker to each sd, which Vdbench refuses when all workloads only read.';
+      'Concatenation writes a marker to each sd, which Vdbench refuses when all workloads only read. Add a workload that writes, or remove concatenatesds=yes.';
     report.add('conflicting-settings', itemSpan(concatenation), message);
   }
 }
@@ -212,31 +210,35 @@ function checkArea(
   const fail = (message: string): void => {
     report.add('bad-area', area ? itemSpan(area) : settingSpan(sd, 'size'), message);
   };
-  if (low > high) return fail('The second value must be above the first.');
+  if (low > high) return fail('The second value must be greater than the first.');
   if (area && low === high) {
     const message =
-      "This range is empty. Vdbench's own check lets it pass, but a real run stops at it.";
+      "This range is empty, so a run would fail, although Vdbench's own check accepts it. Make the second value greater than the first.";
     report.add('bad-area', itemSpan(area), message, { severity: 'warning' });
     return;
   }
   if (low < 100 && high > 100 && high < 200 && high - low >= 100) {
-    return fail('A range that wraps round the end must cover less than 100%.');
+    return fail('A range that wraps around the end of the sd must cover less than 100%.');
   }
   if (!size) return;
   if (high > 200 && high > size) {
-    return fail(`This ends beyond the ${sizeText(size)} of ${label(sd)}.`);
+    return fail(`This area ends beyond the end of ${label(sd)}, which has ${sizeText(size)}.`);
   }
 
   const from = low > 100 ? low : (size * low) / 100;
   const to = high > 200 ? high : (size * high) / 100;
   const width = to - from - (numberOf(sd, 'offset') ?? 0);
   if (width < 0 && setting(sd, 'offset')) {
-    report.add('bad-area', settingSpan(sd, 'offset'), `This lies beyond the end of ${label(sd)}.`);
+    report.add(
+      'bad-area',
+      settingSpan(sd, 'offset'),
+      `This area is beyond the end of ${label(sd)}.`,
+    );
     return;
   }
   if (area?.key === 'hotband' && width < MEBIBYTE) {
     return fail(
-      `A hot band needs 1 MiB, and this one has ${sizeText(Math.floor(width))} on ${label(sd)}.`,
+      `A hot band must be at least 1 MiB, but this one is ${sizeText(Math.floor(width))} on ${label(sd)}. Widen it.`,
     );
   }
 
@@ -247,10 +249,10 @@ function checkArea(
   if (usable < needed * largest) {
     const reason = profile.validation ? 'Data validation' : 'Vdbench';
     fail(
-      `${reason} needs room for ${grouped(needed)} transfers of ${sizeText(largest)}, and ${label(wd)} has ${sizeText(Math.max(0, usable))} of ${label(sd)}.`,
+      `${reason} needs room for ${grouped(needed)} transfers of ${sizeText(largest)}, but ${label(wd)} uses only ${sizeText(Math.max(0, usable))} of ${label(sd)}. Use a larger area or a smaller xfersize.`,
     );
   } else if (hitAreas.some((hitArea) => hitArea > 0 && hitArea < 2 * largest)) {
-    const message = `The hit area of ${label(sd)} needs room for 2 transfers of ${sizeText(largest)}.`;
+    const message = `The hit area of ${label(sd)} needs room for 2 transfers of ${sizeText(largest)}. Increase hitarea=.`;
     report.add('bad-area', settingSpan(sd, 'hitarea'), message);
   }
 }

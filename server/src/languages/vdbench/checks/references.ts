@@ -43,7 +43,7 @@ export function checkReferences(profile: Profile, report: Reporter): void {
       if (reference) {
         checkTargets(reference, targets, 'error');
       } else if (!definition.hasBadItem && kind === 'raw') {
-        reportMissingKeyword(definition, `sd=, since ${label(job.rd)} gives none.`, report);
+        reportMissingKeyword(definition, `sd=, because ${label(job.rd)} does not set it.`, report);
       }
     }
   }
@@ -74,9 +74,9 @@ export function checkUnused(profile: Profile, report: Reporter): void {
     const { section } = definition;
     if (used.has(definition) || definition.isTemplate || isSpecial(definition)) continue;
     if (section === STORAGE_KEY[kind] || section === WORKLOAD_KEY[kind]) {
-      report.add('unused-definition', settingSpan(definition), `No run uses ${label(definition)}.`);
+      report.add('unused-definition', settingSpan(definition), `No rd uses ${label(definition)}.`);
     } else if (section === 'sd' || section === 'wd') {
-      const message = `Vdbench ignores ${label(definition)}: any fsd or fwd makes this a file system profile.`;
+      const message = `Vdbench ignores ${label(definition)}, because a profile with an fsd or fwd runs only file system workloads. Move it to its own profile.`;
       report.add('no-effect', settingSpan(definition), message);
     }
   }
@@ -100,7 +100,7 @@ export function reportUnknownNames(
   const shown = listed(quoted, 'or', 3);
   const message = `No ${kind} ${missing} ${shown}.${adviseOnName(name, meant, reference)}`;
   const fixes = [
-    isTypo && entry ? replacement(`Write ${meant}`, span, meant) : undefined,
+    isTypo && entry ? replacement(`Change to ${meant}`, span, meant) : undefined,
     kind === 'sd' && report.hasFewFindings ? defineScratchSds(names, profile) : undefined,
   ];
   report.add('unknown-name', span, message, { severity, fixes });
@@ -119,7 +119,7 @@ function checkWorkloads(
     const cause = other
       ? ` This is a ${profile.kind === 'raw' ? 'raw' : 'file system'} profile, so ${other.key}= is ignored.`
       : '';
-    reportMissingKeyword(rd, `${kind}= to say what it runs.${cause}`, report);
+    reportMissingKeyword(rd, `${kind}= to name the workloads that it runs.${cause}`, report);
     return;
   }
   reportUnknownNames({ reference, kind, names: selection.unknown }, 'error', profile, report);
@@ -133,7 +133,7 @@ function checkSelectedTwice(
   report: Reporter,
 ): void {
   if (!duplicate) return;
-  const message = `This selects ${label(duplicate)} twice.`;
+  const message = `This selects ${label(duplicate)} twice. List it only once.`;
   report.add('selected-twice', valueSpan(item), message, { severity });
 }
 

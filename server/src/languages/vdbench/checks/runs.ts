@@ -1,6 +1,6 @@
 // What holds for raw and file system runs alike.
 import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
-import { durationText, grouped } from '#common/words';
+import { counted, durationText, grouped } from '#common/words';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
 import { pathOf } from '../model/copies';
@@ -43,7 +43,7 @@ export function checkRuns(profile: Profile, report: Reporter): void {
     const before = runs;
     runs += runCount(job, profile);
     if (runs > LIMITS.runs && before <= LIMITS.runs) {
-      const message = `With this rd the profile has ${grouped(runs)} runs. BenchLens plans at most ${grouped(LIMITS.runs)}.`;
+      const message = `With this rd, the profile has ${grouped(runs)} points, but BenchLens plans at most ${grouped(LIMITS.runs)}. Use fewer values in the loops.`;
       report.add('too-many-runs', settingSpan(job.rd), message);
     }
   }
@@ -83,7 +83,7 @@ function checkKind(
       report.add(
         'invalid-value',
         valueSpan(item),
-        'In a file system run, this takes a size in bytes.',
+        'In a file system run, this must be a size such as 10g, not a percentage.',
       );
     }
     if ((keyword.only ?? kind) === kind) continue;
@@ -93,7 +93,7 @@ function checkKind(
       report.add('misplaced-keyword', keywordSpan(item), message, { write: RATE_KEY[kind] });
     } else if (keyword.type.refersTo === undefined || setting(rd, kind === 'raw' ? 'wd' : 'fwd')) {
       const repeats = keyword.loop !== undefined && listIn(item.value).length > 1;
-      const message = `${keyword.name}= does nothing in a ${kindText} run${repeats ? ', except to repeat it' : ''}.`;
+      const message = `${keyword.name}= has no effect in a ${kindText} run${repeats ? ', except that it repeats the same point' : ''}.`;
       report.add('no-effect', itemSpan(item), message, { fix: removeItem(item) });
     }
   }
@@ -111,7 +111,7 @@ function checkTimes(rd: Definition, { isReplay }: Profile, report: Reporter): vo
   } else if (warmup % interval !== 0) {
     reportTiming(rd, 'warmup', 'a multiple of', report);
   } else if (elapsed < 10 && !hasNoLimit && !skipsOwnRuns(rd)) {
-    const message = `A run of ${durationText(elapsed)} is too short for a figure to rely on.`;
+    const message = `A measurement of ${durationText(elapsed)} is too short to give reliable figures. Use an elapsed of at least 10 seconds.`;
     report.add('short-run', settingSpan(rd, 'elapsed'), message);
   }
 }
@@ -130,7 +130,7 @@ function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Reporter
   const list = setting(rd, RATE_LIST);
   const curve = ownSetting(rd, 'curve') ?? ownSetting(rd, 'stopcurve');
   if (curve && single?.value !== 'curve') {
-    const message = `${curve.key}= does nothing unless the rate is ${key}=curve.`;
+    const message = `${curve.key}= has no effect unless the rate is ${key}=curve.`;
     report.add('no-effect', itemSpan(curve), message, { fix: removeItem(curve) });
   }
   if (hasVariableRate(rd)) {
@@ -141,7 +141,7 @@ function checkRate(rd: Definition, { kind, isReplay }: Profile, report: Reporter
   if (!single && !list) {
     const otherRate = setting(rd, RATE_KEY[kind === 'raw' ? 'file' : 'raw']);
     if (otherRate && report.findings.some(({ code }) => code === 'misplaced-keyword')) return;
-    const message = `${label(rd)} needs ${key}=: a number per second, or max.`;
+    const message = `${label(rd)} needs ${key}=. Give a number per second, or max for no limit.`;
     report.add('missing-keyword', settingSpan(rd), message, { fix: appendItem(rd, `${key}=max`) });
   } else {
     // A file run takes a list that holds 0, and a raw run looks at its first rate.
@@ -167,7 +167,7 @@ function checkVariableRate(rd: Definition, list: Item | undefined, report: Repor
     report.add(
       'bad-timing',
       span,
-      `These rates take ${total} seconds, which is more than ${limit}.`,
+      `These rates last ${counted(total, 'second')} in total, which is more than ${limit}.`,
     );
   }
 }
@@ -182,10 +182,10 @@ function checkSkews({ rd, workloads }: RdJob, report: Reporter): void {
     report.add(
       'bad-skew',
       span,
-      `The skews of these workloads add up to ${Number(total.toFixed(4))}, not 100.`,
+      `The skews of these workloads add up to ${Number(total.toFixed(4))}, but they must add up to 100.`,
     );
   } else if (starved) {
-    const message = `The other skews leave ${Number(starved[1].toFixed(4))}% for ${label(starved[0])}.`;
+    const message = `The other workloads' skews leave ${Number(starved[1].toFixed(4))}% of the I/Os for ${label(starved[0])}. Lower them.`;
     report.add('bad-skew', span, message, { severity: 'warning' });
   }
 }
@@ -202,7 +202,7 @@ function reportBufferedIo(storage: Definition, flags: Item | undefined, report: 
       'On Linux, Vdbench refuses to open a lun under /dev/ without openflags=o_direct.';
     report.add('buffered-io', span, message, { severity: 'warning', fix });
   } else {
-    const message = `The I/O of ${label(original(storage))} goes through the page cache, so the figures may be those of memory.`;
+    const message = `The I/O of ${label(original(storage))} goes through the page cache, so it may measure memory instead of storage. Add openflags=o_direct to bypass the cache.`;
     report.add('buffered-io', span, message, { fix });
   }
 }

@@ -1,5 +1,6 @@
 import { UNDECODED } from '#common/source';
 import { spanInLine } from '#common/span';
+import { VARIABLE_ADVICE } from '#common/variableAdvice';
 import { shortened } from '#common/words';
 import { reportUndecoded, replacement } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
@@ -15,13 +16,18 @@ export function checkVariables({ text }: Profile, report: Reporter): void {
     if (value !== undefined) continue;
     if (name.startsWith('{')) {
       const write = `$${name.replace(/[{}]/g, '')}`;
-      report.add('undefined-variable', span, "Vdbench's variables take no braces.", { write });
+      report.add(
+        'undefined-variable',
+        span,
+        'Vdbench variables are written without braces, as in $name.',
+        { write },
+      );
       continue;
     }
     const effect = isRequired
-      ? 'Vdbench refuses the profile without one'
-      : 'it stays in the text as it is';
-    const message = `The variable '${shortened(name)}' has no value, and ${effect}. Give it one in benchlens.json or with --var.`;
+      ? 'Vdbench would refuse the profile'
+      : 'Vdbench would use its name as plain text';
+    const message = `The variable '${shortened(name)}' has no value, so ${effect}. ${VARIABLE_ADVICE}`;
     report.add('undefined-variable', span, message);
   }
 }
@@ -47,7 +53,12 @@ export function checkHasRun({ root, text, jobs, isIncomplete }: Profile, report:
   if (jobs.length > 0 || isIncomplete) return;
   const end = text.ends.find(({ file }) => file === root.path);
   if (end && /^[ \t]*rd=(?!default)/m.test(root.text)) {
-    report.add('no-run', end, 'The file ends here, before its first rd.', { severity: 'error' });
+    report.add(
+      'no-run',
+      end,
+      'Vdbench stops reading the file here, before its first rd. Remove this line, or move it to the end.',
+      { severity: 'error' },
+    );
     return;
   }
   const message = 'This file defines no rd, so it runs nothing unless another file includes it.';
@@ -78,15 +89,15 @@ export function checkPdm(profile: Profile, report: Reporter): void {
       report.add('pdm-directive', span, message, { severity, fix });
     if (directive.word === 'output') {
       add(
-        'This is no comment: Vdbench writes its reports there, and first deletes the HTML files in it.',
+        'A *pdm output line is not a comment. Vdbench writes its reports to this folder, and first deletes the HTML files in it.',
       );
     } else if (!PDM_WORDS.has(directive.word)) {
       add(
-        'A line that begins with *pdm is a directive, and Vdbench does not know this one.',
+        'A line that begins with *pdm is a directive, and Vdbench does not know this one. For a comment, begin the line with #.',
         'error',
       );
     } else if (directive === first && isComplete) {
-      add('These *pdm lines are no comments: they make Vdbench execute a command.');
+      add('These *pdm lines are not comments. They make Vdbench execute a command.');
     } else if (directive === first && !hasUnknown) {
       add('*pdm directives need a type line, and a client or server line.', 'error');
     }

@@ -63,15 +63,19 @@ export function checkTreeInJob(job: RdJob, fsd: Definition, report: Reporter): v
   const files = fileCount(largest);
   if (files > MAX_FILES_IN_HEAP) {
     const span = settingSpan(fsd, 'files');
-    const total = `${label(fsd)} has ${grouped(files)} files (${sizeText(treeBytes(largest))}), since files= counts per directory`;
+    const total = `${label(fsd)} has ${grouped(files)} files (${sizeText(treeBytes(largest))}), because files= is the number in each directory`;
     if (files > filesPerFsd) {
-      report.add('bad-tree', span, `${total}. Vdbench handles ${grouped(filesPerFsd)} in one fsd.`);
+      report.add(
+        'bad-tree',
+        span,
+        `${total}. Vdbench allows at most ${grouped(filesPerFsd)} in one fsd.`,
+      );
       return;
     }
     report.add(
       'many-files',
       span,
-      `${total}. Vdbench keeps them all in Java memory, and may run out.`,
+      `${total}. Vdbench keeps them all in Java memory, and may run out of memory.`,
     );
   }
   checkAmounts(job, fsd, report);
@@ -108,7 +112,7 @@ function checkNesting(fsds: readonly Definition[], report: Reporter): void {
     for (const slash of anchor.slice(0, MAX_PATH_LENGTH).matchAll(/(?<!^)\//g)) {
       const outer = byAnchor.get(anchor.slice(0, slash.index));
       if (!outer) continue;
-      const message = `This anchor lies inside that of ${label(outer)}.`;
+      const message = `This anchor is inside the anchor of ${label(outer)}. Use separate directories.`;
       report.add('bad-tree', settingSpan(fsd, 'anchor'), message);
     }
   }
@@ -125,7 +129,7 @@ function checkAmounts(job: RdJob, fsd: Definition, report: Reporter): void {
     report.add(code, parameterSpan(job, key, fsd), message);
   if (smallest.width < 0 || Math.min(...sizesIn(smallest.sizes)) < 0) {
     const key = smallest.width < 0 ? 'width' : 'sizes';
-    return fail(key, `A tree cannot have negative ${key}.`);
+    return fail(key, `${key}= cannot be negative.`);
   }
   if (own === undefined && asked.some((size) => size < 0)) {
     const message = `A percentage needs a totalsize= on ${label(fsd)}.`;
@@ -136,7 +140,10 @@ function checkAmounts(job: RdJob, fsd: Definition, report: Reporter): void {
     .filter(Boolean);
   const workingSet = Math.max(0, ...numbersFor(job, 'wss', fsd));
   if (totals.some((total) => total > bytes)) {
-    fail('totalsize', `This is more than the ${sizeText(bytes)} of the tree of ${label(fsd)}.`);
+    fail(
+      'totalsize',
+      `This is larger than the whole tree of ${label(fsd)}, which is ${sizeText(bytes)}.`,
+    );
   } else if (workingSet > 0 && workingSet > Math.min(bytes, ...totals)) {
     const message = `This is more than the ${sizeText(Math.min(bytes, ...totals))} that ${label(fsd)} creates.`;
     fail('wss', message);
@@ -161,7 +168,7 @@ function checkParent(parent: string, fsd: Definition, profile: Profile, report: 
   if (valueOf(general, 'create_anchors') === true || environment.files.exists(parent)) return;
   const edit = definitions[0] && insertAbove(profile, definitions[0], ['create_anchors=yes']);
   const fix = edit && { title: 'Add create_anchors=yes', edits: [edit] };
-  const message = `${shortened(parent)} does not exist on this machine, and Vdbench creates only the last directory of an anchor.`;
+  const message = `${shortened(parent)} does not exist on this machine, and Vdbench creates only the last directory of an anchor. Create it, or add create_anchors=yes.`;
   report.add('anchor-parent-missing', settingSpan(fsd, 'anchor'), message, { fix });
 }
 
@@ -175,6 +182,6 @@ function checkFormatted(
   const creates = operations.some((name) => /^(write|create|mkdir)$/.test(name));
   if (creates || formatOf(job.rd).size > 0 || !operations.includes('read')) return;
   if (environment.files.exists(resolve(path, 'vdb_control.file'))) return;
-  const message = `Nothing before this run creates the files of ${label(fsd)}, and this machine does not have them. Use format=restart.`;
+  const message = `The files of ${label(fsd)} do not exist on this machine, and no earlier rd creates them. Add format=restart to create them.`;
   report.add('never-formatted', settingSpan(job.rd, 'format'), message);
 }

@@ -64,10 +64,10 @@ function hintAfter(definition: Definition, text: string | undefined): Hint[] {
 }
 
 /** An rd's `threads` count for each sd or fwd. This returns the total, where that differs. */
-function concurrencyText(
+export function concurrencyText(
   job: RdJob,
   profile: Profile,
-  known: Map<string, Storage>,
+  known = new Map<string, Storage>(),
 ): string | undefined {
   // On concatenated sds, threads count for all of them together.
   const isConcatenated = valueOf(profile.general, 'concatenatesds') === true;
@@ -81,7 +81,7 @@ function concurrencyText(
   }
   if (skipsOwnRuns(job.rd)) return undefined;
   const bounds = boundsText(job, (onRd) => countFileThreads(job, profile, onRd));
-  return bounds && (bounds === '1' ? '1 thread' : `${bounds} threads in all`);
+  return bounds && (bounds === '1' ? '1 thread' : `${bounds} threads in total`);
 }
 
 /** Each group of an fwd gets at least one thread. */

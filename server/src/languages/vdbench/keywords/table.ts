@@ -26,7 +26,10 @@ export const SECTION_DOCS: Readonly<Record<Section, { title: string; doc: string
   rg: { title: 'replay group', doc: 'Traced devices that are replayed together.' },
   fsd: { title: 'file system definition', doc: 'A tree of directories and files.' },
   sd: { title: 'storage definition', doc: 'A device or a file.' },
-  wd: { title: 'workload definition', doc: 'A kind of I/O on sds.' },
+  wd: {
+    title: 'workload definition',
+    doc: 'The kind of I/O to do on sds: its size, its mix of reads and writes, and its order.',
+  },
   fwd: { title: 'file workload definition', doc: 'An operation on the files of fsds.' },
   rd: { title: 'run definition', doc: 'Which workloads run, how fast and for how long.' },
 };

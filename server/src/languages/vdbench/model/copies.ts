@@ -24,7 +24,7 @@ export function withCountCopies(definitions: readonly Definition[]): Definition[
     const [first = 0, quantity = 0] = numbersIn(valueOf(definition, 'count'));
     total += quantity;
     if (total > LIMITS.copiedDefinitions) {
-      const message = `count= may make at most ${grouped(LIMITS.copiedDefinitions)} copies in all.`;
+      const message = `BenchLens handles at most ${grouped(LIMITS.copiedDefinitions)} copies from count= in a profile.`;
       throw new LimitExceeded(settingSpan(definition, 'count'), message);
     }
     for (let number = first; number < first + quantity; number++) {

@@ -294,7 +294,7 @@ function createPart(items: readonly Item[]): StatementPart {
 }
 
 function tooManyValues({ lines }: Statement): LimitExceeded {
-  const message = `All lists together may stand for ${grouped(LIMITS.listValues)} values.`;
+  const message = `BenchLens handles at most ${grouped(LIMITS.listValues)} values in all the lists of a profile.`;
   return new LimitExceeded(wholeLine(lines[0]), message);
 }
 

@@ -108,11 +108,11 @@ function checkPlace(
   for (const { name, nameSpan } of directives) {
     if (!hasRd) {
       const message = /^\s*rd=default\b/i.test(below?.text ?? '')
-        ? `rd=default does not pass directives on. Put benchlens-${name} above each rd that it is for.`
-        : `benchlens-${name} must stand above an rd, with only comments and empty lines between them.`;
+        ? `An rd does not inherit directives from rd=default. Put benchlens-${name} above each rd that needs it.`
+        : `benchlens-${name} must be above an rd, with only comments and empty lines between them.`;
       report.add('misplaced-directive', nameSpan, message);
     } else if (below && disabledRd !== undefined && disabledRd > nameSpan.line) {
-      const message = `The rd in line ${disabledRd} is commented out, so this applies to the rd in line ${below.number}.`;
+      const message = `The rd on line ${disabledRd} is commented out, so this directive applies to the rd on line ${below.number}.`;
       report.add('misplaced-directive', nameSpan, message, { severity: 'warning' });
     }
   }
@@ -146,15 +146,18 @@ function findObstacle(
 ): string | undefined {
   const { rd, split, workloads } = job;
   const { kind, isReplay } = profile;
-  if (hasNamesake) return 'Another rd has the same name. An rd with a directive needs its own.';
+  if (hasNamesake)
+    return 'An rd with a directive needs a unique name, but another rd has the same name. Rename one of them.';
   if (name === 'prepare') return undefined;
   if (kind === 'file' && skipsOwnRuns(rd)) {
-    return 'With format=only or format=clean, this rd measures nothing.';
+    return 'With format=only or format=clean, this rd measures nothing. Move the directive to an rd that measures.';
   }
   if (name === 'require') return undefined;
 
   const what =
-    name === 'steady' ? 'Rounds repeat the same points' : 'A search sets the rate itself';
+    name === 'steady'
+      ? 'benchlens-steady repeats the same points'
+      : 'benchlens-search sets the rate itself';
   const rateKey = RATE_KEY[kind];
   const rates = listRates(job, profile);
   if (isReplay) return `${what}, which a replay does not allow.`;
@@ -162,31 +165,31 @@ function findObstacle(
     return `benchlens-${name} cannot be used with sd=single, sd=range or sd=setsof. Write an rd for each group of sds.`;
   }
   if (formatOf(rd).size > 0 && TREE_LOOPS.some((loop) => findLoop(job, loop))) {
-    return `benchlens-${name} needs the same files throughout, and a loop of this rd changes the tree.`;
+    return `benchlens-${name} needs the same files for every point, but a loop of this rd changes the tree. Write an rd for each tree.`;
   }
   if (next && isPercentage(listRates(next, profile)[0])) {
-    return `The rate of rd=${next.rd.name} is a percentage of the point before it, which cannot be one of benchlens-${name}. Put that rd elsewhere.`;
+    return `The rate of rd=${next.rd.name} is a percentage of the previous point, so it cannot follow an rd with benchlens-${name}. Move rd=${next.rd.name} elsewhere.`;
   }
   if (name === 'steady') {
     const isRelative = curvePoints(rd, kind).length > 0 || rates.some(isPercentage);
     return isRelative
-      ? `${what}, but a curve or a percentage would give each round other rates. Use ${rateKey}=max or a number.`
+      ? `${what}, but a curve or a percentage would give each round different rates. Use ${rateKey}=max or a number.`
       : undefined;
   }
   if (rates.length !== 1 || rates[0] !== 'max' || hasVariableRate(rd)) {
     return `${what}, starting from the maximum. Write ${rateKey}=max.`;
   }
   if (workloads.some(({ definition }) => kind === 'raw' && setting(definition, 'iorate'))) {
-    return `${what}, so no wd of this rd can have an iorate of its own.`;
+    return `${what}, so the wds of this rd cannot set iorate=. Remove it from them.`;
   }
   const dataLimit = ['maxdata', 'maxdataread', 'maxdatawritten'].find((key) => setting(rd, key));
-  if (dataLimit) return `Each trial of a search runs for a set time. Remove ${dataLimit}.`;
+  if (dataLimit) return `Each trial of a search runs for a fixed time. Remove ${dataLimit}.`;
   const seeks = workloads.flatMap(
     ({ definition }) =>
       findLoop(job, 'seekpct')?.values ?? numbersIn(valueOf(definition, 'seekpct')).slice(0, 1),
   );
   if (seeks.some((share) => Number(share) < 0)) {
-    return 'Each trial of a search runs for a set time, but seekpct=eof stops after one pass. Use seekpct=0.';
+    return 'Each trial of a search runs for a fixed time, but seekpct=eof stops after one pass. Use seekpct=0.';
   }
   return undefined;
 }

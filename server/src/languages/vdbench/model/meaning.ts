@@ -95,12 +95,15 @@ const NAME: ValueType = {
     const { item, words } = value;
     const name = words[0];
     if (name === undefined) {
-      const message = `Vdbench reads '${item.text}' as a number, and a name must be a word.`;
+      const message = `Vdbench reads '${item.text}' as a number, so it cannot be a name. Choose a name that begins with a letter.`;
       return report('invalid-name', item.entries.length > 0 ? message : 'The name is missing.');
     }
     const takesTwo = item.keyword === 'hd' || item.keyword === 'host';
     if (words.length > (takesTwo ? 2 : 1)) {
-      report('list-ignored', `This defines one ${item.keyword}, named '${name}'.`);
+      report(
+        'list-ignored',
+        `This defines only one ${item.keyword}, named '${name}'. Write a separate definition for each name.`,
+      );
     } else {
       warnOfOddCharacters(name, value, report);
     }
@@ -119,7 +122,7 @@ function checkKeywordUsable(
     return { ...at, code: 'unsupported-keyword', message };
   }
   if (keyword.since !== undefined && version < keyword.since) {
-    const message = `${keyword.name}= needs Vdbench ${keyword.since}, and ${version} is selected.`;
+    const message = `${keyword.name}= needs Vdbench ${keyword.since} or later, but the profile is checked against ${version}. If you use a later Vdbench, set "vdbenchVersion" in benchlens.json.`;
     return { ...at, code: 'too-new', message };
   }
   return undefined;
@@ -129,7 +132,7 @@ function createReporter(problems: ItemProblem[], item: ItemSyntax): ReportProble
   return (code, message, { at, write, onlyIfUsed } = {}) => {
     const { start, end } = at ?? { start: item.valueStart, end: item.end };
     const fix =
-      write === undefined ? undefined : { start, end, title: `Write ${write}`, text: write };
+      write === undefined ? undefined : { start, end, title: `Change to ${write}`, text: write };
     const problem = { start, end, code, message, fix, onlyIfUsed };
     // A value gets one error, and no warnings beside it.
     if (problems.some(isError)) return;
@@ -148,7 +151,7 @@ function withUnclosedList(problems: readonly ItemProblem[], item: ItemSyntax): I
       end: item.end,
       code: 'unclosed-list',
       severity: problems.some(isError) ? 'error' : 'warning',
-      message: "This list has no ')', so it takes the rest of the line.",
+      message: "This list has no closing ')', so it includes the rest of the line.",
       fix: { start: closeAt, end: closeAt, title: 'Close the list', text: ')' },
     },
   ];

@@ -39,7 +39,7 @@ export function buildPlan({ root, model: profile, findings }: Analysis<Profile>)
     ({ code, span }) => code === 'no-run' || code === 'too-many-runs' || refusing.has(span),
   );
   if (profile && obstacles.length === 0 && pairCount(profile) > LIMITS.plannedPairs) {
-    const message = `Over all its runs, a plan holds at most ${grouped(LIMITS.plannedPairs)} pairs of a workload and an sd or fsd.`;
+    const message = `BenchLens plans at most ${grouped(LIMITS.plannedPairs)} pairs of a workload and an sd or fsd, counted over all points. Split the profile.`;
     obstacles.push({ code: 'limit-exceeded', message, span: spanInLine(root.path, 1, 1, 1) });
   }
   const secretVariables = profile ? listSecretVariables(profile) : [];

@@ -33,13 +33,13 @@ export function findLostText(text: string, remark: Extent, nesting: number): Ite
   if (!first || end === remark.start) return [];
 
   const lost = shortened(text.slice(first.start, end));
-  const message = `Vdbench stops reading a line at its first blank, so '${lost}' is ignored.`;
+  const message = `Vdbench stops reading a line at its first space, so '${lost}' is ignored.`;
   const { start } = remark;
   if (!isClear) {
-    const advice = 'Put a value that holds a blank between double quotes.';
+    const advice = 'If a value contains a space, put it in double quotes.';
     return [{ start, end, code: 'text-after-blank', message: `${message} ${advice}` }];
   }
-  const fix = { start, end, title: 'Remove the blank', text: repaired.slice(kept.length) };
+  const fix = { start, end, title: 'Remove the space', text: repaired.slice(kept.length) };
   return [{ start, end, code: 'text-after-blank', message, fix }];
 }
 

@@ -191,11 +191,11 @@ function findItemProblem(
   if (stray) {
     const at = extentOf(stray);
     const fix = { ...at, title: 'Remove the parenthesis', text: '' };
-    return { ...at, code: 'unmatched-parenthesis', message: "This ')' closes nothing.", fix };
+    return { ...at, code: 'unmatched-parenthesis', message: "This ')' has no matching '('.", fix };
   }
   if (!parts.equals) return missingEquals(text, item, previous);
   if (/^=*$/.test(item.text)) {
-    const message = `${shortened(item.keyword)}= has no value.`;
+    const message = `${shortened(item.keyword)}= has no value. Add a value, or remove the keyword.`;
     return { start: item.start, end: item.end, code: 'missing-value', message };
   }
   return undefined;
@@ -213,11 +213,11 @@ function missingEquals(
     const values = text.slice(previous.valueStart, end);
     const isThousands = /^\d{1,3},\d{3}$/.test(values);
     const repaired = isThousands ? values.replace(',', '') : `(${values})`;
-    const title = `Write ${shortened(repaired)}`;
-    const message = `'${written}' is no keyword=value. The comma before it ends ${previous.keyword}=, and several values need parentheses.`;
+    const title = `Change to ${shortened(repaired)}`;
+    const message = `'${written}' is not in the form keyword=value. The comma before it ends the value of ${previous.keyword}=. To give several values, put them in parentheses.`;
     return { ...problem, message, fix: { start: previous.valueStart, end, title, text: repaired } };
   }
-  const message = `'${written}' is no keyword=value.`;
+  const message = `'${written}' is not in the form keyword=value.`;
   if (previous) return { ...problem, message };
   const fix = { start, end: start, title: 'Make the line a comment', text: '# ' };
   return { ...problem, message: `${message} A comment line begins with #, * or /.`, fix };
@@ -241,7 +241,12 @@ function joinBareValues(items: readonly ItemTokens[]): ItemTokens[] {
 function emptyItem(comma: IToken): ItemProblem {
   const at = extentOf(comma);
   const fix = { ...at, title: 'Remove the comma', text: '' };
-  return { ...at, code: 'empty-item', message: 'There is no item before this comma.', fix };
+  return {
+    ...at,
+    code: 'empty-item',
+    message: 'There is no parameter before this comma. Remove the comma.',
+    fix,
+  };
 }
 
 function unclosedQuote(text: string, start: number, remarks: readonly Extent[]): ItemProblem[] {

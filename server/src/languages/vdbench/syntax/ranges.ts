@@ -60,7 +60,11 @@ export function expandNames(
     const range = parseNameRange(names.at(-1) ?? '', entry.text, at, report);
     if (!range) return undefined;
     if (names.length + range.last - range.first > max) {
-      return report('limit-exceeded', `A list stands for at most ${grouped(max)} names.`, { at });
+      return report(
+        'limit-exceeded',
+        `BenchLens handles at most ${grouped(max)} names in a list.`,
+        { at },
+      );
     }
     // Only the first name keeps its leading zeros.
     for (let number = range.first + 1; number <= range.last; number++) {
@@ -102,9 +106,9 @@ function addRange(
   if (numbers.length === before && first !== last) {
     const cause =
       first > last && step !== DOUBLING
-        ? 'only d can count down'
+        ? 'only the step d can count down'
         : 'the entry after a range is its step, and this one goes past the end';
-    report('single-value-range', `This range gives only ${first}: ${cause}.`, { at });
+    report('single-value-range', `This range gives only ${first}, because ${cause}.`, { at });
   }
   return true;
 }
@@ -119,7 +123,7 @@ function reportEndlessRange(
     return report('invalid-range', message, { at });
   }
   const cause = step === DOUBLING ? 'doubling or halving cannot pass 0' : 'its step is not above 0';
-  return report('invalid-range', `This range never reaches its end: ${cause}.`, { at });
+  return report('invalid-range', `This range never reaches its end, because ${cause}.`, { at });
 }
 
 function parseNameRange(
@@ -132,7 +136,7 @@ function parseNameRange(
   const last = splitNumber(to);
   const written = shortened(`${from}-${to}`);
   if (!first || !last) {
-    const message = `In a list '-' makes a range, but the names in '${written}' do not end with numbers. A name with a hyphen needs quotes.`;
+    const message = `In a list, '-' means a range, but the names in '${written}' do not end with numbers. A name with a hyphen needs quotes.`;
     return report('invalid-range', message, {
       at,
       write: from === '' ? undefined : `"${from}-${to}"`,
@@ -143,7 +147,7 @@ function parseNameRange(
     return report('invalid-range', message, { at });
   }
   if (first.number >= last.number) {
-    return report('invalid-range', `The numbers in the range '${written}' must rise.`, { at });
+    return report('invalid-range', `The numbers in the range '${written}' must increase.`, { at });
   }
   if (last.number >= 2 ** 31) {
     return report('limit-exceeded', `The numbers in the range '${written}' are too large.`, { at });
@@ -159,7 +163,7 @@ function splitNumber(name: string): { stem: string; number: number } | undefined
 
 function tooManyNumbers(report: ReportProblem): undefined {
   const max = grouped(VDBENCH_LIMITS.numbersPerList);
-  return report('limit-exceeded', `A list stands for at most ${max} numbers.`);
+  return report('limit-exceeded', `A list can expand to at most ${max} numbers.`);
 }
 
 function extentOf(slots: readonly ListSlot[]): Extent {

@@ -164,7 +164,7 @@ function countExpansion(line: Line, reading: ReadState): Line {
   const { text } = reading;
   reading.expandedLength += line.text.length;
   if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MAX_USES) {
-    const message = `Variables may be used ${grouped(MAX_USES)} times, and make 8 MiB of text.`;
+    const message = `BenchLens handles at most ${grouped(MAX_USES)} uses of variables, and 8 MiB of text from them.`;
     throw new LimitExceeded(wholeLine(line), message);
   }
   return line;
@@ -190,13 +190,17 @@ function keep(line: Line, lines: Line[]): void {
 
 function readInclude(line: Line, isNested: boolean, reading: ReadState): void {
   if (isNested) {
-    refuseInclude(line, 'An included file cannot include another: includes do not nest.', reading);
+    refuseInclude(
+      line,
+      'An included file cannot include another file. Move this line to the main profile.',
+      reading,
+    );
     return;
   }
   const { root, text } = reading;
   const include = findInclude(line, reading);
   if (include.file?.path === root.path) {
-    refuseInclude(line, 'A file cannot include itself.', reading);
+    refuseInclude(line, 'A file cannot include itself. Remove this line.', reading);
     return;
   }
   text.includes.push(include);
@@ -223,7 +227,8 @@ function keepDirective(line: Line, text: ProfileLines): void {
 function readComment(line: Line, { text, report }: ReadState): void {
   if (line.text.includes('benchlens-') || line.text.includes('*pdm')) keepDirective(line, text);
   if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
-    const message = 'This looks like a path, but a line that begins with / is a comment.';
+    const message =
+      'This looks like a path, but Vdbench treats a line that begins with / as a comment. If it is a path, join it to the line above.';
     report.add('path-as-comment', wholeLine(line), message);
   }
 }
@@ -252,11 +257,11 @@ function findInclude(line: Line, { root, environment, report }: ReadState): Incl
     return failed;
   }
   if (name.length > MAX_PATH_LENGTH) {
-    report.add('bad-include', span, 'This is too long for a path.');
+    report.add('bad-include', span, 'This path is too long.');
     return failed;
   }
   if (name === '' || /=./.test(name)) {
-    report.add('bad-include', span, "include= takes one path, which cannot hold an '='.");
+    report.add('bad-include', span, "include= takes one path, which cannot contain an '='.");
     return failed;
   }
 
@@ -271,16 +276,17 @@ function findInclude(line: Line, { root, environment, report }: ReadState): Incl
       .replace(/\s[#*/].*$/, '')
       .trimEnd()
       .replace(/^"(.*)"$/, '$1');
-    const advice = ' The whole rest of the line is the path, with any quotes or comment.';
+    const advice =
+      ' Vdbench reads the whole rest of the line as the path, including any quotes or comment.';
     const message = `The file '${shortened(name)}' ${file.reason}.${bare === name ? '' : advice}`;
     const isFixable = bare !== name && !line.origin;
-    const fix = isFixable ? replacement(`Write include=${bare}`, span, bare) : undefined;
+    const fix = isFixable ? replacement(`Change to include=${bare}`, span, bare) : undefined;
     report.add('bad-include', span, message, { fix });
     return { span, tried, file: undefined };
   }
   if (path !== beside && files.exists(beside)) {
-    const message = `Vdbench reads '${name}' from the parent folder, not the one beside this file.`;
-    const fix = replacement(`Write include=./${name}`, startOf(span), './');
+    const message = `Vdbench reads '${name}' from the parent folder, not from this file's folder. Put ./ before the name to use the file in this folder.`;
+    const fix = replacement(`Change to include=./${name}`, startOf(span), './');
     report.add('shadowed-include', span, message, { fix });
   }
   return { span, tried, file };

@@ -37,7 +37,7 @@ export function buildStatements(
     const { syntax } = statement;
     tokens += syntax.tokenCount;
     if (tokens > LIMITS.tokens) {
-      const message = `BenchLens reads at most ${grouped(LIMITS.tokens)} words and signs.`;
+      const message = `BenchLens reads at most ${grouped(LIMITS.tokens)} words and punctuation characters.`;
       throw new LimitExceeded(wholeLine(line), message);
     }
     nesting = (open ? nesting : 0) + syntax.nesting;

@@ -111,7 +111,7 @@ export function expandHostMarkers(
       length += line.text.length;
       const count = expanded.push(line);
       if (count > LIMITS.linesAfterHostMarkers || length > LIMITS.expandedLength) {
-        const message = `Host markers may make at most ${grouped(LIMITS.linesAfterHostMarkers)} lines, or 8 MiB.`;
+        const message = `BenchLens handles at most ${grouped(LIMITS.linesAfterHostMarkers)} lines, or 8 MiB of text, from host markers.`;
         throw new LimitExceeded(wholeLine(line), message);
       }
     }
@@ -165,11 +165,11 @@ function reportLoss(group: Line[], lastKept: number, hostCount: number, report: 
   const kept = group[lastKept];
   if (lost) {
     const message =
-      'Vdbench loses this line and the rest of its definition, because the file uses host markers. Write the definition on one line.';
+      'Vdbench drops this line and the rest of its definition, because the file uses host markers. Write the definition on one line.';
     report.add('host-marker-drops-lines', wholeLine(lost), message);
   } else if (kept && lastKept > 0 && hostCount > 1) {
     const message =
-      'This line has no host marker, so Vdbench makes the definition for the first host only. Write it on one line.';
+      'This line has no host marker, so Vdbench creates the definition for the first host only. Write it on one line.';
     report.add('host-marker-drops-lines', wholeLine(kept), message);
   }
 }

@@ -66,7 +66,7 @@ export function classify(
     const max = grouped(VDBENCH_LIMITS.wordsPerList);
     return report(
       'limit-exceeded',
-      `A list holds at most ${max} words. Use a range or a wildcard.`,
+      `A list can have at most ${max} words. Use a range or a wildcard.`,
     );
   }
   const numbers = numberCount > 0 ? expandNumbers(slots, numberCount, report) : [];
@@ -97,7 +97,7 @@ function toSlots({ keyword, entries }: ItemSyntax, report: ReportProblem): ListS
       number = parseNumber(entry.text, keyword);
       const followsNumber = number === undefined && hasNumber;
       if (followsNumber && !namesHosts(keyword) && suffixOf(entry.text) === undefined) {
-        const message = `'${shortened(entry.text)}' is no number, and a list cannot go on from numbers to words.`;
+        const message = `'${shortened(entry.text)}' is not a number. In a list, a word cannot follow a number.`;
         return report('invalid-value', message, { at: entry });
       }
     }

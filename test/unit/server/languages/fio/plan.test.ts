@@ -391,5 +391,5 @@ it('the text of a plan tells what runs together, what is written and what is ref
     'a.0.0, a.1.0, a.2.0 and 2 more (a): made anew if it is missing or shorter than 1 MiB, by [a+b]',
   );
   expect(text).toMatch(/^1 point · until done\n/);
-  expect(text).toContain('Cannot be run by BenchLens:\n  cgroup, in [a+b]: ');
+  expect(text).toContain('Why BenchLens cannot run this:\n  cgroup, in [a+b]: ');
 });

@@ -44,7 +44,7 @@ describe('the name that is proposed for an unknown one', () => {
   ])('is %s', (_what, meant, text) => {
     const { message, fixes } = findings(text).find(({ code }) => code === 'unknown-name');
     expect(message).toContain(`Did you mean ${meant}?`);
-    expect(fixes[0].title).toBe(`Write ${meant}`);
+    expect(fixes[0].title).toBe(`Change to ${meant}`);
   });
 });
 

@@ -62,7 +62,7 @@ const KINDS_FOR: Readonly<Record<Profile['kind'] | 'undecided', readonly Definit
 const INCLUDE: Completion = {
   label: 'include',
   kind: 'keyword',
-  doc: 'Reads another file in this place.',
+  doc: 'Inserts another file here.',
 };
 
 export function suggestKeywords(profile: Profile, place: KeywordPlace): Suggestions {

@@ -193,7 +193,7 @@ function suggestNewNames(profile: Profile, definition: Definition): Suggestions 
   const next = nextName(profile, section, definition);
   if (next !== undefined && !missing.includes(next)) entries.push({ label: next, kind: 'name' });
   if (section === 'rg') return fullList(entries);
-  const doc = `What the ${section}s below it start from.`;
+  const doc = `Defaults for the ${section}s below it.`;
   return fullList([...entries, { label: 'default', kind: 'value', doc }]);
 }
 

@@ -101,7 +101,7 @@ export function precedenceNotes(profile: Profile, definition: Definition, item: 
 
 function roleOf(definition: Definition): string {
   const { section, name, isTemplate } = definition;
-  if (isTemplate) return `what the ${section}s below it start from.`;
+  if (isTemplate) return `defaults for the ${section}s below it.`;
   if (!isSpecial(definition)) return `${SECTION_DOCS[section].title}.`;
   return `the settings of ${name === 'format' ? 'format runs' : 'the recovery run'}.`;
 }
@@ -113,7 +113,7 @@ function copyParts({ catalogs }: Profile, definition: Definition): string[] {
     (member) => member.copy && original(member) === definition,
   );
   const names = copies.map(({ name }) => escapeText(name));
-  return names.length > 0 ? [`Makes ${counted(names.length, section)}: ${listed(names)}.`] : [];
+  return names.length > 0 ? [`Defines ${counted(names.length, section)}: ${listed(names)}.`] : [];
 }
 
 function settingRows(profile: Profile, definition: Definition): string[][] {
@@ -177,7 +177,7 @@ function totalText(profile: Profile, job: RdJob): string {
   const all = runCount(job, profile);
   const measures = countMeasuredRuns(job, profile);
   const formats = all > measures ? [counted(all - measures, 'format run')] : [];
-  if (measures === 0) return `${formats.join('') || 'No run'}.`;
+  if (measures === 0) return `${formats.join('') || 'No points'}.`;
 
   const directives = readDirectives(profile, SILENT).find((own) => own.rd === rd.name);
   const timing = { elapsed: numberOf(rd, 'elapsed') ?? 0, warmup: numberOf(rd, 'warmup') ?? 0 };
@@ -186,7 +186,7 @@ function totalText(profile: Profile, job: RdJob): string {
   // A replay lasts as long as its trace.
   const isTimed = !profile.isReplay && Number.isSafeInteger(measures * seconds);
   const time = isTimed ? ` in ${bound}${durationText(measures * seconds)}` : '';
-  return `${[counted(measures, 'run') + time, ...formats].join(', and ')}.`;
+  return `${[counted(measures, 'point') + time, ...formats].join(', and ')}.`;
 }
 
 /** Names the template item that a definition inherits. */

@@ -21,6 +21,7 @@ import type { VariableUse } from '#server/languages/vdbench/syntax/substitution'
 import { endLineOf, linesOf, locateCursor } from '../cursor';
 import { itemsSummary, keywordDoc, escapeText, strong } from '../describe';
 import { getDirectiveHover } from '../directives';
+import { concurrencyText } from '../hints';
 import { findMatches } from '../mentions';
 import { definitionParts, precedenceNotes } from './definition';
 import { valueText } from './value';
@@ -84,7 +85,7 @@ function stateText(profile: Profile, { name, value }: VariableUse): string {
   const secrets = getSecrets(profile);
   if (secrets.isSecretVariable(name, value)) return 'is a secret, so its value is never shown';
   if (value === undefined) {
-    return 'has no value. Give it one under `variables` in `benchlens.json`, or in VS Code with the quick fix **Set value…**';
+    return 'has no value. Set it under `variables` in `benchlens.json`, or in VS Code with the quick fix **Set value…**';
   }
   return `is ${strong(secrets.hide(value))}`;
 }
@@ -124,6 +125,7 @@ function itemParts(
   return [
     meaning === undefined ? name : `${name}: ${escapeText(meaning)}`,
     ...wordParts(item),
+    ...concurrencyParts(profile, definition, item),
     ...matchParts(profile, findMatches(profile, item, definition.section, position)),
     ...precedenceNotes(profile, definition, item),
     '---',
@@ -158,6 +160,13 @@ function wordParts({ keyword, value }: Item): string[] {
   const used = whole ? [whole] : offers.filter(({ word }) => words.includes(word));
   const lines = used.flatMap(({ word, doc }) => (doc === undefined ? [] : [`\`${word}\`: ${doc}`]));
   return lines.length > 0 ? [lines.join('  \n')] : [];
+}
+
+/** An rd's `threads` count for each sd or fwd, so the total can be several times the number. */
+function concurrencyParts(profile: Profile, definition: Definition, { keyword }: Item): string[] {
+  const job = keyword?.loop === 'threads' && profile.jobs.find(({ rd }) => rd === definition);
+  const total = job && concurrencyText(job, profile);
+  return total ? [`This rd has **${total}**.`] : [];
 }
 
 function matchParts(profile: Profile, members: readonly Definition[]): string[] {

@@ -48,7 +48,7 @@ const MEANINGS: Readonly<Record<string, Meaning>> = {
   compratio: ratioText,
   dedupratio: ratioText,
   dedupsets: (sets) => (sets < 0 ? `${-sets}% of the blocks` : undefined),
-  interval: (seconds) => (seconds === 0 ? 'half of elapsed, and at most 1 min' : undefined),
+  interval: (seconds) => (seconds === 0 ? 'half of elapsed, but at most 1 min' : undefined),
   stopcurve: (latency) => `${grouped(latency)} ms`,
   stopafter: (amount) => (amount < 0 ? `${-amount}% of the file` : counted(amount, 'transfer')),
 };
@@ -129,7 +129,7 @@ function seekShareText(share: number): string {
 function seekVariantText([, variant]: readonly Amount[]): string {
   return variant === 'seqnz'
     ? 'sequential, from a random start'
-    : 'random, with some blocks far more popular';
+    : 'random, with some blocks used far more often';
 }
 
 function dataLimitText(amount: number, { version }: ValueContext): string | undefined {
@@ -151,7 +151,7 @@ function areaText(amounts: readonly Amount[]): string {
   const [low = 0, high = 0] = numbersIn(amounts);
   const from = low > 100 ? sizeText(low) : `${low}%`;
   if (high > 200) return `from ${from} to ${sizeText(high)}`;
-  if (high > 100) return `from ${from} of the sd, round its end to ${-restOf(high)}%`;
+  if (high > 100) return `from ${from} of the sd, wrapping around its end to ${-restOf(high)}%`;
   return `from ${from} to ${high}% of the sd`;
 }
 
@@ -173,7 +173,7 @@ function amountsText(amounts: readonly Amount[], unit: Unit | undefined): string
 
 function amountText(amount: Amount, unit: Unit | undefined): string {
   if (typeof amount === 'string') {
-    return unit === 'rate' && amount.endsWith('%') ? `${amount} of the run before` : amount;
+    return unit === 'rate' && amount.endsWith('%') ? `${amount} of the previous point` : amount;
   }
   // The few keywords that take `50%` hold it as -50.
   if (unit === 'bytes') return amount < 0 ? `${-amount}%` : sizeText(amount);

@@ -42,10 +42,11 @@ const MAX_VALIDATED_NAME_LENGTH = 8;
 
 /** Why a definition cannot be renamed at all. */
 export function validateRenamable(definition: Definition, profile: Profile): string | undefined {
-  if (!profile.definitions.includes(definition)) return 'No line defines this name.';
+  if (!profile.definitions.includes(definition))
+    return 'This name is not defined, so it cannot be renamed.';
   const head = firstItem(definition);
   if (!isLiteral(head.statement, head.syntax) || /[$!]/.test(definition.name)) {
-    return 'This name is made from a variable or a host marker.';
+    return 'This name comes from a variable or a host marker, so it cannot be renamed. Change it by hand.';
   }
   return definition.section === 'hd' ? validateHost(definition, profile) : undefined;
 }
@@ -71,14 +72,15 @@ export function findUnknown(profile: Profile, kind: DefinitionKind): RenameRefus
   const unread = profile.text.includes.find(({ file }) => !file);
   if (unread) {
     const refusal =
-      'The included file cannot be read, and may use this name. Correct the line first.';
+      'The included file cannot be read, and it may use this name. Correct the include line, then rename again.';
     return { refusal, at: unread.span };
   }
   const placeholder = profile.definitions
     .flatMap((each) => itemsOf(each).filter((item) => decidesNames(item, each.section, kind)))
     .find((item) => writtenValue(item).includes('{{'));
   if (placeholder) {
-    const refusal = 'A placeholder of a template may stand for this name. Fill it in first.';
+    const refusal =
+      'An unfilled template placeholder may refer to this name. Fill it in, then rename again.';
     return { refusal, at: itemSpan(placeholder) };
   }
   const faulty = profile.definitions
@@ -88,7 +90,8 @@ export function findUnknown(profile: Profile, kind: DefinitionKind): RenameRefus
     .find(
       ({ value, syntax }) => value === undefined && syntax.entries.some(({ isDash }) => isDash),
     );
-  const refusal = 'This list has an error, so its ranges may hide this name. Correct it first.';
+  const refusal =
+    'This list has an error, so BenchLens cannot tell whether it uses this name. Correct it, then rename again.';
   return faulty && { refusal, at: itemSpan(faulty) };
 }
 
@@ -117,28 +120,30 @@ export function locateRefusal(
 function validateHost({ name }: Definition, profile: Profile): string | undefined {
   const { text, general, sections } = profile;
   if (text.lines.some((line) => /[$!]host(?!s)/.test(line.text))) {
-    return 'Through $host this label is part of other names and paths, which would change with it.';
+    return 'This label cannot be renamed, because $host makes it part of other names and paths, which would change too. Change it by hand.';
   }
   if (name === 'fileserver' && text.lines.some((line) => hasHostMarker(line.text))) {
-    return 'Host markers skip the host with this label, and would no longer do so.';
+    return 'This label cannot be renamed, because host markers skip a host named fileserver and would no longer skip it.';
   }
   const items = [general, ...sections.rd].flatMap((definition) => definition.items);
   const isInCommand = items.some(
     ({ keyword, value }) => keyword?.type.isCommand && wordsIn(value).includes(name),
   );
   return isInCommand
-    ? 'A list of commands holds this label, and would then execute it.'
+    ? 'This label cannot be renamed, because a list of commands contains it and would then execute it. Change it by hand.'
     : undefined;
 }
 
 function validateName(name: string, kind: DefinitionKind, profile: Profile): string | undefined {
-  if (anyNumber(name) !== undefined) return `Vdbench would read ${name} as a number.`;
+  if (anyNumber(name) !== undefined)
+    return `Vdbench would read ${name} as a number. Choose another name.`;
   // In a list, `d` is a step, and a name that begins a line with `eof` ends the file.
   const isReserved = /^(default$|d$|eof)/i.test(name) || RESERVED[kind]?.test(name);
   const isOperation = kind === 'fwd' && OPERATIONS.some(({ word }) => word === name.toLowerCase());
-  if (isReserved || isOperation) return `${name} has a meaning of its own in Vdbench.`;
+  if (isReserved || isOperation)
+    return `The name ${name} is reserved in Vdbench. Choose another name.`;
   if (profile.validation && kind.endsWith('sd') && name.length > MAX_VALIDATED_NAME_LENGTH) {
-    return `With data validation, the name has at most ${MAX_VALIDATED_NAME_LENGTH} characters.`;
+    return `With data validation, the name can have at most ${MAX_VALIDATED_NAME_LENGTH} characters.`;
   }
   return undefined;
 }
@@ -154,9 +159,12 @@ function takenNames(
   for (const other of others) {
     if (kind === 'hd' && !other.isTemplate) {
       const system = systemOf(other);
-      taken.set(system.toLowerCase(), `${system} is the system of ${label(other)}.`);
+      taken.set(
+        system.toLowerCase(),
+        `${system} is already the system= of ${label(other)}. Choose another name.`,
+      );
     }
-    taken.set(other.name.toLowerCase(), `${label(other)} exists already. Choose another name.`);
+    taken.set(other.name.toLowerCase(), `${label(other)} already exists. Choose another name.`);
   }
   return taken;
 }

@@ -165,7 +165,7 @@ function findChangedSelection(
       ([, mentions], index) => select(mentions, selectExpected) !== actual[index],
     ) ?? [];
   if (!changed) return undefined;
-  const refusal = `This reference would select other ${kind}s after the rename. ${NEXT_STEP}`;
+  const refusal = `This reference would select different ${kind}s after the rename. ${NEXT_STEP}`;
   return { refusal, at: itemSpan(changed) };
 }
 

@@ -71,7 +71,7 @@ export function mentionEdits(profile: Profile, change: NameChange): Edit[] | Ren
       const max = grouped(VDBENCH_LIMITS.wordsPerList);
       return refusalAt(
         mention,
-        `would need a list of more than ${max} words. Choose a name that keeps its wildcard as it is.`,
+        `would need a list of more than ${max} words. Choose a name that still matches its wildcard.`,
       );
     }
     // Host markers repeat a line, and its mentions with it.
@@ -131,7 +131,7 @@ function wildcardWords(
   if ([...selected].every(hasFixedName)) return [...selected].map(nameOf);
   return {
     refusal:
-      'would become a list of names, which could no longer follow a variable or a host marker. Choose a name that keeps its wildcard as it is.',
+      'would become a list of names, which could no longer follow a variable or a host marker. Choose a name that still matches its wildcard.',
   };
 }
 

@@ -6,7 +6,7 @@ import { anything, choice, names, skippedWithoutWords, word, yesNo } from '../ty
 import { DEDUP } from './general';
 import * as file from '../types/file';
 
-const NO_DEDUP = 'Only the general parameters can ask for duplicates in files.';
+const NO_DEDUP = 'Set deduplication for files in the general parameters.';
 
 export const FSD: readonly Keyword[] = [
   { name: 'anchor', type: word('a directory'), doc: 'The root of the tree. Required.' },
@@ -23,16 +23,21 @@ export const FSD: readonly Keyword[] = [
     aliases: ['hd'],
     type: names('hd'),
     refused: 'It belongs on the fwd.',
-    doc: 'Not on an fsd.',
+    doc: 'Not allowed on an fsd.',
   },
-  { name: 'width', type: number('count'), initial: 1, doc: 'The directories in each directory.' },
-  { name: 'depth', type: number('count'), initial: 1, doc: 'The levels of directories.' },
+  {
+    name: 'width',
+    type: number('count'),
+    initial: 1,
+    doc: 'The number of subdirectories in each directory.',
+  },
+  { name: 'depth', type: number('count'), initial: 1, doc: 'The number of directory levels.' },
   { name: 'sizes', type: file.fileSizes, initial: 4096, doc: 'The size of the files.' },
   {
     name: 'shared',
     type: yesNo(),
     initial: false,
-    doc: 'Lets several hosts or workers use the one tree.',
+    doc: 'Lets several hosts or workers use the same tree.',
   },
   {
     name: 'wss',
@@ -40,7 +45,7 @@ export const FSD: readonly Keyword[] = [
     type: file.workingSet,
     initial: 0,
     byDefault: 'all files',
-    doc: 'How many bytes of the files are used. Up to 100 it is a percentage.',
+    doc: 'How many bytes of the files are used. A value up to 100 is a percentage.',
   },
   {
     name: 'totalsize',
@@ -53,7 +58,7 @@ export const FSD: readonly Keyword[] = [
     name: 'files',
     type: number('count', { sensibleMax: Infinity }),
     initial: 10,
-    doc: 'The files in **each** lowest directory: the tree has width^depth × files.',
+    doc: 'The number of files in **each** lowest directory. The tree has width^depth × files in total.',
   },
   {
     name: 'distribution',
@@ -68,7 +73,7 @@ export const FSD: readonly Keyword[] = [
   {
     name: 'openflags',
     type: openFlags,
-    byDefault: 'none: through the page cache',
+    byDefault: 'none, so the page cache is used',
     doc: 'Flags for opening the files.',
   },
   { name: 'log', exact: true, type: yesNo(), initial: false, doc: 'Logs each read and write.' },
@@ -103,13 +108,13 @@ export const FWD: readonly Keyword[] = [
     name: 'rdpct',
     aliases: ['readpct'],
     type: number('percent', { offers: ['70', '50'], ifNegative: 'reads and writes are not mixed' }),
-    doc: 'Mixes reads and **writes** in one file. Needs `fileio=random`.',
+    doc: 'The percentage of reads in a mix of reads and **writes** in one file. Needs `fileio=random`.',
   },
   {
     name: 'stopafter',
     type: number('number', { whole: true, allowsPercent: true }),
     byDefault: 'the whole file',
-    doc: 'Goes on to the next file after so many transfers, or after n% of the file.',
+    doc: 'Moves to the next file after this many transfers, or after n% of the file.',
   },
   { name: 'operation', type: file.operation, initial: 'read', doc: 'What the workload does.' },
   {
@@ -131,20 +136,20 @@ export const FWD: readonly Keyword[] = [
     aliases: ['xfersizes'],
     type: file.fileTransferSize,
     initial: 4096,
-    doc: 'The bytes in each read or write.',
+    doc: 'The size of each read or write.',
   },
   {
     name: 'skew',
     type: number('percent'),
     initial: 0,
     byDefault: 'an equal share of what is left',
-    doc: "This workload's share of the run's operations.",
+    doc: "This workload's percentage of the rd's operations.",
   },
   {
     name: 'threads',
     type: number('count', { offers: ['1', '8', '32'] }),
     initial: 1,
-    doc: 'The threads in all, divided over the fsds, hosts and operations, with at least one each.',
+    doc: 'The total number of threads of this fwd. They are divided among its fsds, hosts and operations, with at least one for each.',
   },
   {
     name: 'target',

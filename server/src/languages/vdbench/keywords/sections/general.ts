@@ -12,7 +12,7 @@ export const DEDUP: readonly Keyword[] = [
     exact: true,
     type: number('number', { min: 1 }),
     byDefault: 'off',
-    doc: 'How many written blocks there are for each distinct one. Needs `dedupunit`.',
+    doc: 'The deduplication ratio: the number of written blocks for each unique block. Needs `dedupunit`.',
   },
   {
     name: 'dedupsets',
@@ -82,7 +82,7 @@ export const GENERAL: readonly Keyword[] = [
     type: general.patternFile,
     byDefault: 'random data',
     repeats: 'fail',
-    doc: 'A file whose content is what gets written.',
+    doc: 'A file that contains the data to write.',
   },
   {
     name: 'data_errors',
@@ -90,9 +90,14 @@ export const GENERAL: readonly Keyword[] = [
     type: general.errorPolicy,
     byDefault: '50',
     incidental: true,
-    doc: 'When to give up on I/O and validation errors, or a command to run at the first.',
+    doc: 'How many I/O and validation errors end the run, or a command to run at the first error.',
   },
-  { name: 'swat', type: anything('a path'), refused: 'It was withdrawn.', doc: 'Withdrawn.' },
+  {
+    name: 'swat',
+    type: anything('a path'),
+    refused: 'It is no longer supported.',
+    doc: 'Withdrawn.',
+  },
   {
     name: 'validate',
     type: general.validation,
@@ -106,7 +111,7 @@ export const GENERAL: readonly Keyword[] = [
     type: general.journaling,
     initial: ['no'],
     repeats: 'add',
-    doc: 'Validation that survives a restart. Anything but `no` switches `validate` on.',
+    doc: 'Validation that survives a restart. Any value except `no` turns on `validate`.',
   },
   {
     name: 'startcmd',
@@ -114,7 +119,7 @@ export const GENERAL: readonly Keyword[] = [
     exact: true,
     type: commands,
     repeats: 'add',
-    doc: 'Shell commands to run before the first run.',
+    doc: 'Shell commands to run before the first point.',
   },
   {
     name: 'endcmd',
@@ -123,7 +128,7 @@ export const GENERAL: readonly Keyword[] = [
     type: commands,
     repeats: 'add',
     incidental: true,
-    doc: 'Shell commands to run after the last run.',
+    doc: 'Shell commands to run after the last point.',
   },
   {
     name: 'heartbeat_error',
@@ -220,7 +225,7 @@ export const GENERAL: readonly Keyword[] = [
     byDefault: 'yes',
     repeats: 'fail',
     incidental: true,
-    doc: 'Whether to watch the system log during the runs.',
+    doc: 'Whether to watch the system log during the run.',
   },
   {
     name: 'abort_failed_skew',
@@ -249,7 +254,7 @@ export const GENERAL: readonly Keyword[] = [
     type: general.repetition,
     byDefault: 'once',
     since: '5.04.06',
-    doc: 'Repeats all runs so many times, or until so much time has passed.',
+    doc: 'Repeats all rds this many times, or for this length of time.',
   },
   {
     name: 'timeout',
@@ -257,14 +262,14 @@ export const GENERAL: readonly Keyword[] = [
     byDefault: 'off',
     since: LATEST_VERSION,
     repeats: 'add',
-    doc: 'Warns, aborts or runs a script when an sd or fsd completes nothing for so long.',
+    doc: 'Warns, aborts or runs a script when an sd or fsd completes nothing for this length of time.',
   },
   {
     name: 'ios_per_jvm',
     type: number('rate'),
     initial: 100_000,
     since: LATEST_VERSION,
-    doc: 'The rate above which Vdbench starts further workers.',
+    doc: 'The rate above which Vdbench starts more workers.',
   },
   {
     name: 'fwd_thread_adjust',

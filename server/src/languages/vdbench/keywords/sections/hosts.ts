@@ -17,7 +17,7 @@ export const HD: readonly Keyword[] = [
     byDefault: "the master's address",
     since: LATEST_VERSION,
     incidental: true,
-    doc: "Where this host's workers connect back to. `hostname` runs that command to find out.",
+    doc: "The address that this host's workers connect back to. The value `hostname` uses the output of that command.",
   },
   {
     name: 'vdbench',
@@ -46,12 +46,12 @@ export const HD: readonly Keyword[] = [
   {
     name: 'clients',
     type: number('count'),
-    doc: 'Replaces the host by so many copies, labelled `LABEL_cl0`, `LABEL_cl1` and so on.',
+    doc: 'Replaces the host with this many copies, labelled `LABEL_cl0`, `LABEL_cl1` and so on.',
   },
   {
     name: 'mount',
     type: mountCommands,
-    doc: 'Mounts to make before the runs. A mount point in use is **unmounted by force** first.',
+    doc: 'Mount commands to execute before the run. A mount point in use is **unmounted by force** first.',
   },
 ];
 

@@ -13,7 +13,7 @@ export const SD: readonly Keyword[] = [
     type: names('hd'),
     byDefault: 'all hosts',
     repeats: 'add',
-    doc: 'The hosts that see the lun. Several `host` and `lun` items pair up in their order.',
+    doc: 'The hosts that have access to the lun. Several `host` and `lun` parameters are paired in order.',
   },
   { name: 'lun', type: word('a path'), repeats: 'add', doc: 'The device or file. Required.' },
   {
@@ -32,19 +32,19 @@ export const SD: readonly Keyword[] = [
     name: 'threads',
     type: dividedNumber('count', { offers: ['1', '8', '32'] }),
     initial: 8,
-    doc: 'How many I/Os can be outstanding on this sd, shared by all its workloads.',
+    doc: 'The queue depth of this sd: how many I/Os can be outstanding on it, shared by all its workloads. Each sd has its own threads, so 4 sds with `threads=8` have up to 32 outstanding I/Os.',
   },
   {
     name: 'hitarea',
     type: number('bytes'),
     initial: 1_048_576,
-    doc: 'The size of the area that `rhpct` and `whpct` use again and again.',
+    doc: 'The size of the area that `rhpct` and `whpct` access repeatedly, to cause cache hits.',
   },
   {
     name: 'offset',
     type: number('bytes', { multipleOf: SECTOR }),
     initial: 0,
-    doc: 'Leaves out so many bytes at the start. `size` stays the end address.',
+    doc: 'Skips this many bytes at the start. `size` is still the end address.',
   },
   {
     name: 'align',
@@ -83,8 +83,8 @@ export const SD: readonly Keyword[] = [
   {
     name: 'openflags',
     type: openFlags,
-    byDefault: 'none: through the page cache',
-    doc: 'Flags for opening the lun. Without `o_direct`, the figures are largely those of memory.',
+    byDefault: 'none, so the page cache is used',
+    doc: 'Flags for opening the lun. Without `o_direct`, the run mostly measures memory.',
   },
   { name: 'range', type: area, initial: [0, 100], doc: 'The part of the sd to use.' },
   ...DEDUP,
@@ -93,9 +93,14 @@ export const SD: readonly Keyword[] = [
     exact: true,
     type: number('bytes'),
     refused: 'It is a general parameter.',
-    doc: 'Not on an sd.',
+    doc: 'Not allowed on an sd.',
   },
-  { name: 'streams', type: number('count'), refused: 'It belongs on a wd.', doc: 'Not on an sd.' },
+  {
+    name: 'streams',
+    type: number('count'),
+    refused: 'It belongs on a wd.',
+    doc: 'Not allowed on an sd.',
+  },
 ];
 
 export const WD: readonly Keyword[] = [
@@ -103,22 +108,22 @@ export const WD: readonly Keyword[] = [
     name: 'sd',
     exact: true,
     type: names('sd'),
-    doc: 'The storage to run on. Required, unless the rd gives `sd`.',
+    doc: 'The storage to run on. Required, unless the rd sets `sd`.',
   },
   {
     name: 'skew',
     type: number('percent', { offers: ['50'] }),
     initial: 0,
     byDefault: 'an equal share of what is left',
-    doc: "This workload's share of the run's I/Os.",
+    doc: "This workload's percentage of the rd's I/Os.",
   },
-  { name: 'xfersize', type: rawTransferSize, initial: 4096, doc: 'The bytes in each I/O.' },
+  { name: 'xfersize', type: rawTransferSize, initial: 4096, doc: 'The size of each I/O.' },
   {
     name: 'rdpct',
     aliases: ['readpct'],
     type: number('percent', { whole: true, offers: SHARES, ifNegative: 'every I/O is a write' }),
     initial: 100,
-    doc: 'The share of I/Os that read. **Any value but 100 opens the sd for writing.**',
+    doc: 'The percentage of I/Os that are reads. **Any value except 100 opens the sd for writing.**',
   },
   {
     name: 'writepct',
@@ -129,21 +134,27 @@ export const WD: readonly Keyword[] = [
       ([writes = 0]) => 100 - writes,
     ),
     byDefault: '0',
-    doc: 'The share of I/Os that **write**. Sets `rdpct` to the rest.',
+    doc: 'The percentage of I/Os that are **writes**. The rest are reads.',
   },
   { name: 'range', type: area, byDefault: "the sd's", doc: 'The part of each sd to use.' },
-  { name: 'hotband', type: area, doc: 'Like `range`, with some of its blocks far more popular.' },
+  {
+    name: 'hotband',
+    type: area,
+    doc: 'Like `range`, but some blocks are used far more often than others.',
+  },
   {
     name: 'seekpct',
     type: seekShare,
     initial: 100,
-    doc: 'The share of I/Os that jump to a random address. The others follow the one before.',
+    doc: 'The percentage of I/Os that go to a random address. The others are sequential.',
   },
-  { name: 'stride', type: stride, doc: 'Makes each jump a skip forward by this much.' },
+  { name: 'stride', type: stride, doc: 'Makes each random I/O skip forward by this much instead.' },
   {
     name: 'priority',
     type: refine(number('count', { min: -Infinity }), ([rank], _, report) =>
-      rank === 0 ? report('invalid-value', 'priority= cannot be 0. The first is 1.') : rank,
+      rank === 0
+        ? report('invalid-value', 'priority= cannot be 0. The highest priority is 1.')
+        : rank,
     ),
     doc: "The order in which the workloads' I/Os are started. 1 goes first.",
   },
@@ -160,13 +171,13 @@ export const WD: readonly Keyword[] = [
     name: 'rhpct',
     type: number('percent'),
     initial: 0,
-    doc: "The share of reads that go to the sd's `hitarea`.",
+    doc: "The percentage of reads that go to the sd's `hitarea`.",
   },
   {
     name: 'whpct',
     type: number('percent'),
     initial: 0,
-    doc: "The share of writes that go to the sd's `hitarea`.",
+    doc: "The percentage of writes that go to the sd's `hitarea`.",
   },
   {
     name: 'host',
@@ -185,11 +196,11 @@ export const WD: readonly Keyword[] = [
   {
     name: 'threads',
     type: number('count'),
-    doc: 'Only with `concatenatesds=yes`: the outstanding I/Os of this workload.',
+    doc: 'The number of outstanding I/Os of this workload. Allowed only with `concatenatesds=yes`.',
   },
   {
     name: 'streams',
     type: number('count', { min: 2 }),
-    doc: 'Cuts each sd into so many pieces, which are read or written side by side.',
+    doc: 'Divides each sd into this many pieces, which are read or written at the same time.',
   },
 ];

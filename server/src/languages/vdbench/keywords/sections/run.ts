@@ -14,20 +14,27 @@ interface Loop {
   readonly type: ValueType;
   readonly only?: 'raw' | 'file';
   readonly what: string;
+  /** More sentences for the keyword's description. */
+  readonly note?: string;
 }
 
 const SHARES = ['100', '0', '(0,50,100)'];
 
 const LOOPS: readonly Loop[] = [
   { name: 'xfersize', type: run.transferSizeLoop, what: 'transfer size' },
-  { name: 'threads', type: run.threadLoop, what: 'number of threads (for each sd, or each fwd)' },
+  {
+    name: 'threads',
+    type: run.threadLoop,
+    what: 'number of threads',
+    note: 'The number applies to **each** sd, so `threads=8` on 4 sds allows 32 outstanding I/Os. With `concatenatesds=yes`, the sds count as one. In a file system run, it applies to each fwd.',
+  },
   {
     name: 'rdpct',
     type: numberList('percent', { offers: SHARES, ifNegative: 'every I/O is a write' }),
-    what: 'share of reads. **Any value but 100 writes**',
+    what: 'percentage of reads. **Any value except 100 writes**',
   },
-  { name: 'rhpct', type: numberList('percent'), only: 'raw', what: 'share of read hits' },
-  { name: 'whpct', type: numberList('percent'), only: 'raw', what: 'share of write hits' },
+  { name: 'rhpct', type: numberList('percent'), only: 'raw', what: 'percentage of read hits' },
+  { name: 'whpct', type: numberList('percent'), only: 'raw', what: 'percentage of write hits' },
   {
     name: 'seekpct',
     type: numberList('percent', {
@@ -36,7 +43,7 @@ const LOOPS: readonly Loop[] = [
       ifNegative: 'the run is one sequential pass',
     }),
     only: 'raw',
-    what: 'share of random I/Os. Only `forseekpct` takes a list',
+    what: 'percentage of random I/Os. Only `forseekpct` takes a list',
   },
   { name: 'hitarea', type: numberList('bytes'), only: 'raw', what: 'size of the hit area' },
   { name: 'compratio', printed: 'comp', type: numberList('number'), what: 'compression ratio' },
@@ -74,7 +81,13 @@ function loopKeyword(prefix: 'for' | '', loop: Loop): Keyword {
     type: loop.type,
     loop: printed,
     only: loop.only,
-    doc: `One run for each ${loop.what}. It replaces the value that the definitions give.`,
+    doc: [
+      `Measures one point for each ${loop.what}.`,
+      loop.note,
+      'It overrides the value in the other definitions.',
+    ]
+      .filter(Boolean)
+      .join(' '),
   };
 }
 
@@ -102,9 +115,9 @@ export const RD: readonly Keyword[] = [
     type: {
       ...names('sd'),
       offers: [
-        { word: 'single', doc: 'One run for each sd.' },
-        { word: 'range', doc: 'One run for the first sd, one for the first two, and so on.' },
-        { word: 'setsof2', doc: 'One run for each set of so many sds.' },
+        { word: 'single', doc: 'One point for each sd.' },
+        { word: 'range', doc: 'One point for the first sd, one for the first two, and so on.' },
+        { word: 'setsof2', doc: 'One point for each set of this many sds.' },
       ],
     },
     only: 'raw',
@@ -121,50 +134,55 @@ export const RD: readonly Keyword[] = [
     name: 'iorate',
     type: run.rate,
     only: 'raw',
-    doc: 'The I/Os per second of the whole run. Required. A list is the innermost loop.',
+    doc: 'The total I/Os per second of all workloads, or `max` for no limit. Required. A list is the innermost loop.',
   },
-  { name: 'maxdata', exact: true, type: run.dataLimit, doc: 'Ends the run after so many bytes.' },
+  {
+    name: 'maxdata',
+    exact: true,
+    type: run.dataLimit,
+    doc: 'Ends each point after this many bytes.',
+  },
   {
     name: 'maxdataread',
     exact: true,
     type: run.dataLimit,
-    doc: 'Ends the run after so many bytes read.',
+    doc: 'Ends each point after this many bytes are read.',
   },
   {
     name: 'maxdatawritten',
     exact: true,
     type: run.dataLimit,
-    doc: 'Ends the run after so many bytes written.',
+    doc: 'Ends each point after this many bytes are written.',
   },
   {
     name: 'curve',
     type: run.curvePoints,
     initial: [10, 50, 70, 80, 90, 100],
     incidental: true,
-    doc: 'The points of a `curve` rate, in percent of the full speed.',
+    doc: 'The rates that `curve` measures, in percent of the maximum rate.',
   },
   {
     name: 'stopcurve',
     type: number('number'),
-    doc: 'Ends the whole run, later rds too, once a point of the curve has a mean latency above so many milliseconds.',
+    doc: 'Ends the whole run, including later rds, when a point of the curve has a mean latency above this many milliseconds.',
   },
   {
     name: 'elapsed',
     type: number('seconds', { offers: TIMES }),
     initial: 30,
-    doc: 'How long each run lasts, not counting `warmup`.',
+    doc: 'How long each point is measured, not counting `warmup`.',
   },
   {
     name: 'interval',
     type: number('seconds', { offers: ['1', '5', '10'] }),
     initial: 1,
-    doc: 'The time between reports. 0 means half of `elapsed`, but at most 60.',
+    doc: 'The time between reports. 0 means half of `elapsed`, but at most 60 seconds.',
   },
   {
     name: 'warmup',
     type: number('seconds', { offers: TIMES }),
     initial: 0,
-    doc: 'A lead-in that the averages leave out. With 0 they leave out the first interval.',
+    doc: 'The time at the start of each point that is left out of the averages. With 0, the first interval is left out.',
   },
   { name: 'replay', exact: true, type: run.replay, doc: 'The trace to replay.' },
   {
@@ -172,7 +190,7 @@ export const RD: readonly Keyword[] = [
     type: number('seconds', { offers: TIMES }),
     initial: 0,
     incidental: true,
-    doc: 'Idle time after each run, before the next.',
+    doc: 'The idle time between one point and the next.',
   },
   ...LOOPS.map((loop) => loopKeyword('for', loop)),
   {
@@ -181,7 +199,7 @@ export const RD: readonly Keyword[] = [
     type: operations,
     loop: 'operation',
     only: 'file',
-    doc: 'One run for each operation. Replaces the operation of every workload.',
+    doc: 'Measures one point for each operation. Replaces the operation of every workload.',
   },
   ...LOOPS.map((loop) => loopKeyword('', loop)),
   {
@@ -197,14 +215,14 @@ export const RD: readonly Keyword[] = [
       { isList: true, ignoresCase: true, skipsNumbers: true },
     ),
     initial: ['exponential'],
-    doc: 'How the I/Os of a fixed rate are spread in time.',
+    doc: 'How the I/Os of a fixed rate are spaced over time.',
   },
   {
     name: 'startcmd',
     aliases: ['start_cmd'],
     type: commands,
     repeats: 'add',
-    doc: 'Shell commands to run before each run.',
+    doc: 'Shell commands to run before each point.',
   },
   {
     name: 'endcmd',
@@ -212,19 +230,19 @@ export const RD: readonly Keyword[] = [
     type: commands,
     repeats: 'add',
     incidental: true,
-    doc: 'Shell commands to run after each run.',
+    doc: 'Shell commands to run after each point.',
   },
   {
     name: 'fwdrate',
     type: run.rate,
     only: 'file',
-    doc: 'The operations per second of the whole run. Required. A list is a loop.',
+    doc: 'The total operations per second of all workloads, or `max` for no limit. Required. A list is a loop.',
   },
   {
     name: 'operations',
     type: skippedWithoutWords(operations),
     only: 'file',
-    doc: 'Replaces the operation of every workload. Several run side by side.',
+    doc: 'Replaces the operation of every workload. Several operations run at the same time.',
   },
   {
     name: 'format',
@@ -233,7 +251,7 @@ export const RD: readonly Keyword[] = [
     repeats: 'add',
     only: 'file',
     incidental: true,
-    doc: 'Builds the tree before each run. All but `no` and `restart` **delete** the old tree first.',
+    doc: 'Builds the tree before each point. All values except `no` and `restart` **delete** the old tree first.',
   },
   {
     name: 'openflags',

@@ -80,7 +80,7 @@ export const workingSet: ValueType = refine(
   dividedNumber('bytes', { allowsPercent: true }),
   ([size = 0], { item, version }, report) => {
     if (size < 0 && version === LATEST_VERSION) {
-      const message = `With a % sign Vdbench uses the other ${100 + size}% of the files. A plain number up to 100 is the percentage.`;
+      const message = `With a % sign, Vdbench uses the other ${100 + size}% of the files. Remove the % sign: a plain number up to 100 is a percentage.`;
       report('read-as-percentage', message, { write: item.text.replace('%', '') });
     }
     return size;
@@ -88,14 +88,14 @@ export const workingSet: ValueType = refine(
 );
 
 const SELECTIONS: readonly Choice[] = [
-  { word: 'random', match: 'prefix', doc: 'Any file.' },
+  { word: 'random', match: 'prefix', doc: 'A random file.' },
   { word: 'sequential', match: { stem: 'seq' }, doc: 'One file after the other.' },
   { word: 'seqnz', since: LATEST_VERSION, doc: 'One after the other, from a random file.' },
   { word: 'once', doc: 'End the run when every file has been used.' },
   { word: 'full', since: LATEST_VERSION, doc: 'Only files that are fully written.' },
   { word: 'empty', since: LATEST_VERSION, doc: 'Only empty files.' },
   { word: 'notfull', since: LATEST_VERSION, doc: 'Only files that are not fully written.' },
-  { word: 'poisson', doc: 'Random, with some files far more popular.' },
+  { word: 'poisson', doc: 'Random, with some files used far more often.' },
   { word: 'skewed', doc: 'The same as poisson.' },
 ];
 
@@ -105,7 +105,8 @@ export const fileSelection: ValueType = {
     const { item, raw } = value;
     if (item.isList && item.keyword !== 'fileselect') {
       const at = { start: item.start, end: item.keywordEnd };
-      const message = 'Vdbench skips a list unless fileselect is spelled out.';
+      const message =
+        'Vdbench ignores this list, because the keyword is abbreviated. Write fileselect in full.';
       report('misleading-abbreviation', message, { at, write: 'fileselect' });
       return ['sequential'];
     }
@@ -116,7 +117,10 @@ export const fileSelection: ValueType = {
     });
     if (!chosen.every((word) => word !== undefined)) return undefined;
     if (chosen.includes('seqnz') && chosen.includes('once')) {
-      return report('conflicting-settings', 'seqnz and once exclude each other.');
+      return report(
+        'conflicting-settings',
+        'seqnz and once cannot be used together. Remove one of them.',
+      );
     }
     if (new Set(chosen.filter((word) => /^(full|empty|notfull)$/.test(word))).size > 1) {
       return report('conflicting-settings', 'Only one of full, empty and notfull can be given.');
@@ -126,7 +130,7 @@ export const fileSelection: ValueType = {
 };
 
 const ACCESSES: readonly Choice[] = [
-  { word: 'random', match: 'prefix', doc: 'Any block of the file.' },
+  { word: 'random', match: 'prefix', doc: 'Random blocks of the file.' },
   { word: 'sequential', match: { stem: 'seq' }, doc: 'From start to end.' },
 ];
 
@@ -156,12 +160,12 @@ export const masks: ValueType = {
   read({ words }, report) {
     const [file = '', directory = ''] = words;
     if (!/^vdb.*\.file$/.test(file) || !file.includes('%0')) {
-      const message = `The file mask '${shortened(file)}' must begin with vdb, hold a %0 format and end with .file.`;
+      const message = `The file mask '${shortened(file)}' must begin with vdb, contain a %0 format and end with .file.`;
       return report('invalid-value', message);
     }
     if (!/^vdb.*\.dir$/.test(directory) || directory.split('%0').length < 3) {
       const message =
-        'A directory mask must follow, which begins with vdb, holds two %0 formats and ends with .dir.';
+        'A directory mask must follow the file mask. It must begin with vdb, contain two %0 formats and end with .dir.';
       return report('invalid-value', message);
     }
     return [file, directory];

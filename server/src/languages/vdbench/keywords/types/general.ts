@@ -10,7 +10,7 @@ const INTEGER = /^[+-]?\d+$/;
 const VALIDATIONS: readonly Choice[] = [
   { word: 'no', match: 'prefix' },
   { word: 'yes', match: 'prefix' },
-  { word: 'read_after_write', match: 'prefix', doc: 'Read each block back at once.' },
+  { word: 'read_after_write', match: 'prefix', doc: 'Read each block back immediately.' },
   {
     word: 'xfersize',
     match: 'prefix',
@@ -39,7 +39,7 @@ const journalList = choice(
     { word: 'maponly', doc: 'Save the map of blocks, but no journal records.' },
     { word: 'only', doc: 'Recover, and run nothing else.' },
     { word: 'skip_read_all', match: 'prefix', doc: 'Recover without reading every block.' },
-    { word: 'ignore_pending', match: 'prefix', doc: 'Do not check writes that were under way.' },
+    { word: 'ignore_pending', match: 'prefix', doc: 'Do not check writes that were in progress.' },
     { word: 'max=', match: { stem: 'max=' }, doc: 'The size at which the journal starts again.' },
   ],
   { isList: true, skipsNumbers: true },
@@ -49,7 +49,8 @@ export const journaling: ValueType = {
   ...journalList,
   read(value, report) {
     if (value.words.includes('n')) {
-      const message = "'n' is short for noflush, which switches journaling on.";
+      const message =
+        "'n' is short for noflush, which turns journaling on. To turn it off, write no.";
       report('switch-misread', message, { write: 'no' });
     }
     return journalList.read(value, report);
@@ -60,7 +61,7 @@ export const hotSets: ValueType = refine(
   numberList('count'),
   (numbers, _, report) => {
     if (numbers.length % 2 === 0 && !numbers.includes(0)) return numbers;
-    return report('invalid-value', 'deduphotsets= takes (sets,blocks) pairs, none of them 0.');
+    return report('invalid-value', 'deduphotsets= takes (sets,blocks) pairs. No value can be 0.');
   },
   '(sets,blocks,…) pairs',
 );
@@ -71,13 +72,13 @@ export const dedupSets: ValueType = {
     if (numbers.length === 1 && Math.trunc(numbers[0] ?? 0) === 0) {
       return report('invalid-value', 'dedupsets= must be at least 1.');
     }
-    return numbers[0] ?? words[0] ?? report('invalid-value', 'The list is empty.');
+    return numbers[0] ?? words[0] ?? report('invalid-value', 'The list is empty. Add a value.');
   },
 };
 
 export const seed: ValueType = {
   syntax: 'a number or tod',
-  offers: [{ word: 'tod', doc: 'The time of day: other data in each execution.' }],
+  offers: [{ word: 'tod', doc: 'Use the time of day, so that each run writes different data.' }],
   read({ numbers, words }, report) {
     if (numbers.length > 0 || words[0] === 'tod') return numbers[0] ?? 'tod';
     return report('invalid-value', 'compressionseed= takes a number or tod.');
@@ -99,7 +100,7 @@ export const errorPolicy: ValueType = {
   read({ numbers, words }, report) {
     const [word] = words;
     if (numbers.length > 0) return numbers;
-    if (word === undefined) return report('invalid-value', 'The list is empty.');
+    if (word === undefined) return report('invalid-value', 'The list is empty. Add a value.');
     const seconds = word.startsWith('remove') ? word.split('=')[1] : undefined;
     if (seconds && !INTEGER.test(seconds)) {
       return report('invalid-value', 'remove_device= takes whole seconds.');
@@ -111,7 +112,7 @@ export const errorPolicy: ValueType = {
 export const internalOptions: ValueType = {
   syntax: 'a word, or a list of them',
   read: ({ words }, report) =>
-    words.length > 0 ? words : report('invalid-value', 'misc= takes words.'),
+    words.length > 0 ? words : report('invalid-value', 'misc= takes words, not numbers.'),
 };
 
 export const pathPair: ValueType = {
@@ -129,13 +130,13 @@ export const histogram: ValueType = {
     if (isSuppression) return words;
     const odd = limits.find((limit) => !/^\+?\d+[ums]?$/.test(limit));
     if (odd !== undefined) {
-      const message = `'${shortened(odd)}' is no bucket limit: a whole number, with u, m or s at most.`;
+      const message = `'${shortened(odd)}' is not a valid bucket limit. Use a whole number, optionally followed by u, m or s.`;
       return report('invalid-value', message);
     }
     if (words.length > 2 && limits.length > 0) return words;
     return report(
       'invalid-value',
-      'histogram= takes a name and two or more limits: (default,1m,10m).',
+      'histogram= takes a name and two or more limits, as in (default,1m,10m).',
     );
   },
 };
@@ -144,7 +145,7 @@ export const repetition: ValueType = {
   syntax: 'a count, or a time with s, m or h',
   read({ item }, report) {
     if (!item.isList && /^[+-]?\d+[smh]?$/.test(item.text)) return item.text;
-    return report('invalid-value', 'loop= takes a whole number, or one with s, m or h.');
+    return report('invalid-value', 'loop= takes a whole number, or a time with s, m or h.');
   },
 };
 
@@ -158,7 +159,7 @@ export const timeout: ValueType = {
     if (entries.length > 2) {
       return report(
         'invalid-value',
-        "timeout= takes two values at most. Quote a script that has a '-'.",
+        "timeout= takes at most two values. If a script's name contains '-', put it in double quotes.",
       );
     }
     if (INTEGER.test(first === 'report' ? second : first)) return entries;
@@ -171,7 +172,9 @@ export const installFolder: ValueType = {
   read(value, report) {
     const path = readWord(value, report, 'a directory');
     if (path === undefined || /[\\/]/.test(path)) return path;
-    return report('invalid-value', 'The directory must hold a / or a \\.', { write: `${path}/` });
+    return report('invalid-value', 'The directory must contain a / or a \\.', {
+      write: `${path}/`,
+    });
   },
 };
 

@@ -1,6 +1,6 @@
 import type { Plain } from '#common/plan/plan';
 import { anyNumber, plainNumber, suffixOf, suffixedNumber } from '#common/plan/vdbenchNumbers';
-import { grouped, shortened } from '#common/words';
+import { counted, grouped, shortened } from '#common/words';
 import type { ValueEntry } from '#server/languages/vdbench/syntax/tree';
 import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
 import type { Unit, ValueType } from '../keyword';
@@ -24,11 +24,20 @@ interface NumberOptions {
 
 const NOUNS: Readonly<Record<Unit, string>> = {
   bytes: 'a size, such as 4k or 1g',
-  seconds: 'seconds, or minutes as in 5m, or hours as in 1h',
+  seconds: 'seconds without a unit, minutes as in 5m, or hours as in 1h',
   percent: 'a number from 0 to 100',
   count: 'a whole number',
   rate: 'a number per second',
   number: 'a number',
+};
+
+const VALUE_NAMES: Readonly<Record<Unit, string>> = {
+  bytes: 'size',
+  seconds: 'time',
+  percent: 'percentage',
+  count: 'number',
+  rate: 'rate',
+  number: 'number',
 };
 
 const SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600 };
@@ -60,7 +69,7 @@ export function dividedNumber(unit: Unit, options: NumberOptions = {}): ValueTyp
       if (amount === undefined) return undefined;
       if (unit === 'count') return Math.trunc(amount / Math.max(1, divisor));
       if (divisor === 0)
-        return report('invalid-value', 'The second value divides, and cannot be 0.');
+        return report('invalid-value', 'The second value is a divisor, so it cannot be 0.');
       return Math.trunc(amount / divisor);
     },
   };
@@ -96,7 +105,8 @@ export function readNumbers(
   if (numbers.length === 0) return reportNotNumeric(value, report, unit);
   if (!checkListIntact(value, report)) return numbers.slice(0, max);
   if (numbers.length > max) {
-    const used = max === 1 ? 'one value, so only the first is' : `${max} values, so only those are`;
+    const used =
+      max === 1 ? 'one value, so only the first is' : `${max} values, so only the first ${max} are`;
     report('list-ignored', `${item.keyword}= takes ${used} used.`);
   }
   const isWhole = options.whole ?? (unit === 'bytes' || unit === 'seconds' || unit === 'count');
@@ -106,7 +116,7 @@ export function readNumbers(
     const whole = used.map((amount) => Math.trunc(amount)).join(', ');
     report(
       'fraction-dropped',
-      `${item.keyword}= takes whole numbers, so this is ${shortened(whole)}.`,
+      `${item.keyword}= takes whole numbers, so Vdbench reads this as ${shortened(whole)}.`,
     );
   }
   const read = used.map((amount) => (isWhole ? Math.trunc(amount) || 0 : amount));
@@ -128,7 +138,12 @@ function reportNotNumeric({ item, raw }: Value, report: ReportProblem, unit: Uni
   const write = respell(at.text, unit);
   const isRange = !item.isList && /^\d\w*-\d\w*$/.test(at.text);
   const advice = isRange ? ' A range needs parentheses and a step, as in (1-8,1).' : '';
-  const message = `'${shortened(at.text)}' is no number to Vdbench. ${item.keyword}= takes ${NOUNS[unit]}.`;
+  const fault =
+    at.text === ''
+      ? 'The value is missing'
+      : `'${shortened(at.text)}' is not a valid ${VALUE_NAMES[unit]}`;
+  const example = write === undefined ? '' : ` Use ${write}.`;
+  const message = `${fault}. ${item.keyword}= takes ${NOUNS[unit]}.${example}`;
   return report('invalid-value', message + advice, { at, write });
 }
 
@@ -136,9 +151,9 @@ function reportNotNumeric({ item, raw }: Value, report: ReportProblem, unit: Uni
 function checkListIntact({ item, numbers, words }: Value, report: ReportProblem): boolean {
   const trails = item.isList && !item.isUnclosed && /\)[^(),]+$/.test(item.text);
   if (words.length === 0 && !trails) return true;
-  let cause = 'the list mixes words with numbers';
-  if (trails) cause = "what follows the ')' joins the list";
-  else if (item.entries[0]?.isDash) cause = "'-' in a list is the range sign, never a minus";
+  let cause = 'the list mixes words and numbers';
+  if (trails) cause = "the text after the ')' becomes part of the list";
+  else if (item.entries[0]?.isDash) cause = "'-' in a list always means a range, not a minus sign";
   report(
     'corrupt-list',
     `Vdbench reads this as (${shortened(numbers.join(','))}), because ${cause}.`,
@@ -159,15 +174,15 @@ function warnOfEntry(
   const suffix = plainNumber(text) === undefined ? suffixOf(text) : undefined;
   if (suffix === '%' && !options.allowsPercent) {
     const effect = options.ifNegative === undefined ? '' : `, so ${options.ifNegative}`;
-    const message = `Vdbench reads ${text} as ${amount}${effect}. Leave out the % sign.`;
+    const message = `Vdbench reads ${text} as ${amount}${effect}. Remove the % sign.`;
     report('percent-negates', message, { at, write: text.replace('%', '') });
   } else if (/[df]$/i.test(text)) {
     const write = unit === 'seconds' && /d$/i.test(text) ? `${amount * 24}h` : String(amount);
-    const meaning = unit === 'seconds' ? `${amount} seconds` : amount;
-    const message = `The last letter means nothing to Vdbench: ${text} is ${meaning}.`;
+    const meaning = unit === 'seconds' ? `${counted(amount, 'second')}` : amount;
+    const message = `Vdbench ignores the last letter, and reads ${text} as ${meaning}.`;
     report('surprising-suffix', message, { at, write });
   } else if (suffix !== undefined && suffix !== '%' && !isUsualSuffix(suffix, unit, item.keyword)) {
-    const meaning = `${grouped(amount)}${unit === 'seconds' ? ' seconds' : ''}`;
+    const meaning = `${unit === 'seconds' ? counted(amount, 'second') : grouped(amount)}`;
     const write = suffix === 'k' ? String(Math.round((amount / 1024) * 1000)) : undefined;
     report('surprising-suffix', `Vdbench reads ${text} as ${meaning}.`, { at, write });
   } else {
@@ -193,8 +208,8 @@ function warnOfRange(
   const odd = numbers.find((amount) => !(amount <= max) || (amount < 0 && !isChecked));
   if (odd === undefined) return;
   const effect = odd < 0 && options.ifNegative !== undefined ? `: ${options.ifNegative}` : '';
-  const bounds = max === Number.MAX_VALUE ? 'a number from 0 up' : `from 0 to ${max}`;
-  const message = `${item.keyword}= should be ${bounds}, but Vdbench takes ${odd} as it is${effect}.`;
+  const bounds = max === Number.MAX_VALUE ? '0 or more' : `from 0 to ${max}`;
+  const message = `${item.keyword}= should be ${bounds}, but Vdbench uses ${odd} without checking it${effect}.`;
   report('out-of-range', message);
 }
 

@@ -30,7 +30,7 @@ export const area: ValueType = refine(
       report('list-ignored', `${item.keyword}= uses only its first two values.`);
     return numbers.slice(0, 2);
   },
-  '(low,high), in percent or, above 100 and 200, in bytes',
+  '(low,high), in percent, or in bytes if low is above 100 and high is above 200',
 );
 
 export const stride: ValueType = refine(
@@ -38,7 +38,7 @@ export const stride: ValueType = refine(
   (numbers, { words }, report) => {
     const [min = 0, max = 0] = numbers;
     if (numbers.length === 2 && words.length === 0 && min <= max) return numbers;
-    return report('invalid-value', 'stride= takes (min,max), with max not below min.');
+    return report('invalid-value', 'stride= takes (min,max), where max is at least min.');
   },
   '(min,max) in bytes',
 );
@@ -55,7 +55,7 @@ export const rawTransferSize: ValueType = {
       if (first <= 0)
         return reportIfUsed(report)('invalid-value', 'A transfer size must be above 0.');
       if (first % SECTOR !== 0) {
-        const message = `${grouped(first)} is no multiple of 512. Vdbench lets it pass, but direct I/O fails on it.`;
+        const message = `${grouped(first)} is not a multiple of 512. Vdbench accepts this size, but direct I/O fails with it.`;
         report('unaligned-size', message);
       }
       return first;
@@ -63,11 +63,12 @@ export const rawTransferSize: ValueType = {
     if (numbers.length === 3) {
       if (first < second && third !== 0 && third % SECTOR === 0) return numbers;
       const message =
-        'Three values mean (min,max,align): min must be below max, and align a multiple of 512.';
+        'Three values mean (min,max,align): min must be below max, and align must be a multiple of 512.';
       return report('invalid-value', message);
     }
     const odd = numbers.find((size, index) => index % 2 === 0 && size % SECTOR !== 0);
-    if (odd !== undefined) return report('invalid-value', `The size ${odd} is no multiple of 512.`);
+    if (odd !== undefined)
+      return report('invalid-value', `The size ${odd} is not a multiple of 512.`);
     return checkShares(numbers, Math.round, report);
   },
 };
@@ -83,7 +84,7 @@ export function checkShares(
   rounding: (total: number) => number,
   report: ReportProblem,
 ): readonly number[] | undefined {
-  const loopAdvice = 'For one run per size, put a loop on the rd.';
+  const loopAdvice = 'To measure each size separately, put the list on the rd.';
   if (numbers.length % 2 !== 0) {
     return report(
       'invalid-value',
@@ -92,16 +93,16 @@ export function checkShares(
   }
   const total = numbers.reduce((sum, share, index) => (index % 2 === 1 ? sum + share : sum), 0);
   if (rounding(total) === 100) return numbers;
-  const message = `Every second value is a percentage, and these add up to ${Number(total.toFixed(4))}, not 100.`;
+  const message = `In a mix of sizes, every second value is a percentage. These add up to ${Number(total.toFixed(4))}, but they must add up to 100.`;
   return report('invalid-value', total >= SECTOR ? `${message} ${loopAdvice}` : message);
 }
 
 const SEEKS: readonly Choice[] = [
-  { word: 'random', match: 'prefix', doc: 'Every I/O jumps: the same as 100.' },
-  { word: 'sequential', match: { stem: 'seq' }, doc: 'No I/O jumps: the same as 0.' },
+  { word: 'random', match: 'prefix', doc: 'Every I/O is random. The same as 100.' },
+  { word: 'sequential', match: { stem: 'seq' }, doc: 'Every I/O is sequential. The same as 0.' },
   { word: 'seqnz', since: LATEST_VERSION, doc: 'Sequential, from a random start.' },
   { word: 'eof', doc: 'One sequential pass, which ends the run.' },
-  { word: 'poisson', match: 'prefix', doc: 'Random, with some blocks far more popular.' },
+  { word: 'poisson', match: 'prefix', doc: 'Random, with some blocks used far more often.' },
 ];
 
 const SEEK_PERCENTAGES: Readonly<Record<string, number>> = { random: 100, sequential: 0, eof: -1 };
@@ -135,7 +136,7 @@ export const seekShare: ValueType = {
     if (value.raw.length > 1 && variant?.[0] !== 'poisson') {
       report(
         'list-ignored',
-        'Only the last value counts. For one run each, put forseekpct= on the rd.',
+        'Only the last value is used. To measure each value, put forseekpct= on the rd.',
       );
     }
     return variant ? [share, ...variant] : share;
@@ -157,8 +158,8 @@ export function normaliseSeekWord(text: string, { version }: Value): string {
 const OPEN_FLAGS: readonly Choice[] = [
   { word: 'o_direct', doc: 'Bypass the page cache (Linux, AIX).' },
   { word: 'directio', doc: 'Bypass the cache, on any operating system.' },
-  { word: 'o_sync', doc: 'A write returns only once it is stable.' },
-  { word: 'o_dsync', doc: 'A write returns only once its data is stable.' },
+  { word: 'o_sync', doc: 'A write returns only after it is on stable storage.' },
+  { word: 'o_dsync', doc: 'A write returns only after its data is on stable storage.' },
   { word: 'o_rsync', doc: 'On Linux, the same as o_dsync.' },
   { word: 'fsync', doc: 'Flush once, when the file is closed.' },
   { word: 'directio_off', doc: 'Solaris: switch direct I/O off.' },
@@ -178,7 +179,7 @@ export const openFlags: ValueType = {
     );
     const truncating = value.words.find(truncates);
     if (truncating !== undefined) {
-      const message = `${truncating} includes O_TRUNC, so each file is emptied when it is opened, also in a run that only reads. Remove it, or use named flags.`;
+      const message = `${truncating} includes O_TRUNC, so each file is emptied when it is opened, even in a run that only reads. Remove it, or use named flags.`;
       report('truncating-flag', message);
     }
     const known = flags.map((flag, index) => flag ?? value.words[index] ?? '');

@@ -15,11 +15,14 @@ const RATE_WORDS = [
 
 /** Reads as a number, `max`, `curve`, `50%`, or a list of those. */
 export const rate: ValueType = {
-  syntax: 'a number per second, a list of them, max, curve, or n% of the run before',
+  syntax: 'a number per second, a list of them, max, curve, or n% of the previous point',
   unit: 'rate',
   offers: [
     { word: 'max', doc: 'As fast as the threads can go.' },
-    { word: 'curve', doc: 'One run at full speed, then one for each share of that in curve=.' },
+    {
+      word: 'curve',
+      doc: 'One point at the maximum rate, then one for each percentage of that rate in curve=.',
+    },
     { word: '1000' },
   ],
   read(value, report) {
@@ -27,7 +30,8 @@ export const rate: ValueType = {
     const [first] = words;
     const isAlone = words.length === 1 || 'fwdrate'.startsWith(item.keyword);
     if (first?.toLowerCase() === 'max' && isAlone) {
-      if (item.entries.length > 1) report('list-ignored', 'Only max is used of this list.');
+      if (item.entries.length > 1)
+        report('list-ignored', 'Vdbench uses only max, and ignores the rest of this list.');
       return 'max';
     }
     if (first === 'curve' && words.length === 1) return 'curve';
@@ -49,7 +53,7 @@ export const dataLimit: ValueType = refine(
   ([amount = 0], { version }, report) => {
     if (amount > 0 && amount <= 100) {
       const meaning = version === LATEST_VERSION ? `${amount}% of` : `${amount} times`;
-      const message = `A value up to 100 is not bytes: the run ends after ${meaning} the size of its sds.`;
+      const message = `A value up to 100 is not read as bytes. Each point ends after ${meaning} the size of its sds. For bytes, add a suffix such as g.`;
       report('read-as-percentage', message);
     }
     return amount;
@@ -66,7 +70,7 @@ export const transferSizeLoop: ValueType = refine(
       /^\d+$/.test(item.entries[index]?.text ?? '') !== (index % 2 === 0);
     const alternates = sizes.length >= 4 && sizes.every((_, index) => isSpelledAsShare(index));
     if (sizes.length % 2 === 0 && (total === 100 || alternates)) {
-      const message = `On an rd each of these ${sizes.length} numbers is a transfer size with a run of its own. A mix of sizes belongs on the workload.`;
+      const message = `On an rd, each of these ${sizes.length} numbers is a transfer size that is measured as a separate point. For a mix of sizes, put xfersize= on the workload.`;
       report('not-a-distribution', message);
     }
     return sizes;
@@ -77,7 +81,7 @@ export const threadLoop: ValueType = refine(
   numberList('count', { offers: ['1', '8', '32', '(1-32,d)'] }),
   (counts, { words }, report) => {
     if (counts.includes(0) && words.length === 0) {
-      report('out-of-range', 'Vdbench runs one thread where 0 are asked for.');
+      report('out-of-range', 'Vdbench runs 1 thread instead of 0.');
     }
     return counts;
   },
@@ -89,14 +93,17 @@ export const curvePoints: ValueType = {
   ...curveList,
   read(value, report) {
     if (value.numbers.length > 0) return curveList.read(value, report);
-    report('corrupt-list', 'This holds no number, so the curve has no points.');
+    report(
+      'corrupt-list',
+      'This list contains no numbers, so the curve has no points. List percentages, as in (10,50,90).',
+    );
     return [];
   },
 };
 
 export const compressionLoop: ValueType = refine(numberList('percent'), (percents, _, report) =>
   percents.includes(0)
-    ? report('invalid-value', 'Data cannot compress to 0%.')
+    ? report('invalid-value', 'Data cannot compress to 0%. Use a value above 0.')
     : percents.map(asRatio),
 );
 
@@ -108,13 +115,13 @@ export function asRatio(percent: number): number {
 const FORMATS: readonly Choice[] = [
   { word: 'no', match: 'prefix', doc: 'Use the tree as it is.' },
   { word: 'yes', match: 'prefix', doc: 'Delete the tree and build it again.' },
-  { word: 'restart', doc: 'Only complete missing or short files.' },
-  { word: 'only', doc: "Format, and leave out the rd's own runs." },
-  { word: 'clean', doc: "Only delete the tree, and leave out the rd's own runs." },
-  { word: 'once', doc: 'Format before the first run of a loop only.' },
+  { word: 'restart', doc: 'Create only the files that are missing or too short.' },
+  { word: 'only', doc: "Only format, and do not run the rd's workloads." },
+  { word: 'clean', doc: "Only delete the tree, and do not run the rd's workloads." },
+  { word: 'once', doc: 'Format only before the first point of a loop.' },
   { word: 'directories', match: 'prefix', doc: 'Build the directories, but no files.' },
   { word: 'limited', doc: 'With only: stop formatting when elapsed has passed.' },
-  { word: 'complete', doc: 'With no: trust that the tree is complete, without looking.' },
+  { word: 'complete', doc: 'With no: assume that the tree is complete, without checking.' },
 ];
 
 const formatList = choice(FORMATS, { isList: true, skipsNumbers: true });
@@ -126,10 +133,16 @@ export const format: ValueType = {
     if (value.words.some((word) => 'no'.startsWith(word))) return ['no'];
     const { words } = value;
     if (words.includes('complete')) {
-      return report('conflicting-settings', 'complete works only with no: format=(no,complete).');
+      return report(
+        'conflicting-settings',
+        'complete must be combined with no. Write format=(no,complete).',
+      );
     }
     if (words.includes('limited') && !words.includes('only') && !words.includes('clean')) {
-      return report('conflicting-settings', 'limited works only with only: format=(only,limited).');
+      return report(
+        'conflicting-settings',
+        'limited must be combined with only. Write format=(only,limited).',
+      );
     }
     return formatList.read(value, report);
   },
@@ -151,7 +164,7 @@ export const replay: ValueType = {
       if (known === undefined) return undefined;
       const pattern = known === 'repeat' || known === 'stagger' ? /^[+-]?\d+$/ : /./;
       if (!pattern.test(setting ?? '') || surplus.length > 0) {
-        return report('invalid-value', `The replay option ${known}= needs one fitting value.`);
+        return report('invalid-value', `The replay option ${known}= needs one valid value.`);
       }
     }
     return words;

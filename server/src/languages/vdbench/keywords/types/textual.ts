@@ -46,10 +46,10 @@ export function names(kind: DefinitionKind): ValueType {
       if (words.length > 0) {
         report(
           'corrupt-list',
-          `A number is no name, so Vdbench reads this as (${shortened(words.join())}).`,
+          `A number is not a valid name, so Vdbench reads this as (${shortened(words.join())}).`,
         );
       } else {
-        report('invalid-value', `${whyNoWord(item)}, so it names no ${kind}.`, {
+        report('invalid-value', `${whyNoWord(item)}, so it does not name any ${kind}.`, {
           onlyIfUsed: true,
         });
       }
@@ -64,7 +64,7 @@ export function skippedWithoutWords(type: ValueType): ValueType {
     ...type,
     read(value, report) {
       if (value.words.length > 0) return type.read(value, report);
-      report('no-effect', `${whyNoWord(value.item)}, so ${value.item.keyword}= is skipped.`);
+      report('no-effect', `${whyNoWord(value.item)}, so ${value.item.keyword}= is ignored.`);
       return SKIPPED;
     },
   };
@@ -85,8 +85,10 @@ export function yesNo({ isCaseSensitive = false, refusesOthers = false } = {}): 
         return report('invalid-value', `${keyword}= takes yes or no.`, { write });
       }
       if (!isYes && !/^(n|f|off$|disable)/i.test(typed)) {
-        const rule = `only a value that begins with ${isCaseSensitive ? 'a lower-case ' : ''}y is yes`;
-        report('switch-misread', `Vdbench reads '${shortened(typed)}' as no: ${rule}.`, { write });
+        const rule = `only a value that begins with ${isCaseSensitive ? 'a lower-case ' : ''}y means yes`;
+        report('switch-misread', `Vdbench reads '${shortened(typed)}' as no, because ${rule}.`, {
+          write,
+        });
       }
       return isYes;
     },
@@ -96,7 +98,7 @@ export function yesNo({ isCaseSensitive = false, refusesOthers = false } = {}): 
 export function choice(choices: readonly Choice[], options: ChoiceOptions = {}): ValueType {
   const words = choices.map((entry) => entry.word);
   return {
-    syntax: options.isList ? `one or a list of ${words.join(', ')}` : listed(words, 'or', 20),
+    syntax: options.isList ? `one or more of ${words.join(', ')}` : listed(words, 'or', 20),
     offers: choices,
     read(value, report) {
       const { item } = value;
@@ -104,9 +106,13 @@ export function choice(choices: readonly Choice[], options: ChoiceOptions = {}):
         const message = `${item.keyword}= takes ${listed(words, 'or', 20)}`;
         if (!options.skipsNumbers) return report('invalid-value', `${message}.`);
         const write = item.text === '1' && words.includes('yes') ? 'yes' : undefined;
-        report('switch-misread', `${message}. Vdbench skips a number, so this does nothing.`, {
-          write,
-        });
+        report(
+          'switch-misread',
+          `${message}. Vdbench ignores a number here, so this has no effect.`,
+          {
+            write,
+          },
+        );
         return [];
       }
       const typed = options.isList ? value.words : value.words.slice(0, 1);
@@ -131,14 +137,14 @@ export function choose(
   const chosen = choices.find((entry) => matchesChoice(text, entry));
   if (!chosen) {
     const words = choices.map((entry) => entry.word);
-    const message = `${item.keyword}= does not know '${shortened(typed)}'. It takes ${listed(words, 'or', 20)}.`;
+    const message = `'${shortened(typed)}' is not a valid value for ${item.keyword}=. Use ${listed(words, 'or', 20)}.`;
     const completed = words.find((full) => full.startsWith(typed.toLowerCase()));
     const synonym = /^(true|on)$/i.test(typed) && words.includes('yes') ? 'yes' : undefined;
     const write = synonym ?? completed ?? nearest(typed, words);
     return report('invalid-value', message, { at, write });
   }
   if (chosen.since !== undefined && version < chosen.since) {
-    const message = `'${chosen.word}' needs Vdbench ${chosen.since}, and ${version} is selected.`;
+    const message = `'${chosen.word}' needs Vdbench ${chosen.since} or later, but the profile is checked against ${version}. If you use a later Vdbench, set "vdbenchVersion" in benchlens.json.`;
     return report('too-new', message, { at });
   }
   return chosen.word;
@@ -165,7 +171,7 @@ export function warnOfOddCharacters(
   if (/[[^{}]/.test(written)) {
     report(
       'odd-character',
-      `${read}: it turns [ into a blank, ^ into a comma, { into = and } into -.`,
+      `${read}: it turns [ into a space, ^ into a comma, { into = and } into -.`,
     );
   } else if (/^['‘“].*['’”]$/.test(text)) {
     const write = `"${text.slice(1, -1)}"`;
@@ -173,9 +179,12 @@ export function warnOfOddCharacters(
       write,
     });
   } else if (/[\t\u00a0\u00ad\u2000-\u200b\u200e\u200f\u202f\u2060\u3000\ufeff，“”]/.test(text)) {
-    report('odd-character', `${read}, including a tab or a pasted character that is no separator.`);
+    report(
+      'odd-character',
+      `${read}, including a tab or a pasted character that does not separate values. Remove that character.`,
+    );
   } else if (text.includes('#')) {
-    report('odd-character', `${read}. A comment after an item needs a blank before its #.`);
+    report('odd-character', `${read}. A comment after a parameter needs a space before its #.`);
   }
 }
 

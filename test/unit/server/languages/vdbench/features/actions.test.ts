@@ -34,18 +34,18 @@ const RD = 'rd=r,wd=w,iorate=max\n';
 describe('quick fixes', () => {
   // prettier-ignore
   test.each([
-    ['wd=w,sd=s,rd|ptc=70\n', 'Write rdpct', 'wd=w,sd=s,rdpct=70\n'],
-    ['wd=w,sd=s,rdpct=|70%\n', 'Write 70', 'wd=w,sd=s,rdpct=70\n'],
-    ['wd=w,sd=s, |rdpct=70\n', 'Remove the blank', 'wd=w,sd=s,rdpct=70\n'],
-    ['wd=w,sd=|S\n', 'Write s', 'wd=w,sd=s\n'],
+    ['wd=w,sd=s,rd|ptc=70\n', 'Change to rdpct', 'wd=w,sd=s,rdpct=70\n'],
+    ['wd=w,sd=s,rdpct=|70%\n', 'Change to 70', 'wd=w,sd=s,rdpct=70\n'],
+    ['wd=w,sd=s, |rdpct=70\n', 'Remove the space', 'wd=w,sd=s,rdpct=70\n'],
+    ['wd=w,sd=|S\n', 'Change to s', 'wd=w,sd=s\n'],
     ['wd=w,sd=s,|rdpct=1,rdpct=2\n', 'Remove rdpct=', 'wd=w,sd=s,rdpct=2\n'],
     ['wd=w,sd=(s,|log)\n', 'Define log as a scratch file', 'sd=log,lun=log.dat,size=1g,openflags=o_direct\nwd=w,sd=(s,log)\n'],
     [`${WD}|sd=t,lun=b\n`, 'Move it above wd=w', `sd=t,lun=b\n${WD}`],
   ])('%j: %s', (fixture, title, result) => check(fixture, title, result, { before: SD, after: RD }));
 
   test.each([
-    ['elapsed=|30s', 'Write 30', 'elapsed=30'],
-    ['forthreads=1,|2,4', 'Write (1,2,4)', 'forthreads=(1,2,4)'],
+    ['elapsed=|30s', 'Change to 30', 'elapsed=30'],
+    ['forthreads=1,|2,4', 'Change to (1,2,4)', 'forthreads=(1,2,4)'],
     ['forthreads=(1,|2', 'Close the list', 'forthreads=(1,2)'],
   ])('%j: %s', (fixture, title, result) => check(fixture, title, result, { before: SD + WD + RD }));
 
@@ -88,7 +88,7 @@ describe('switching a finding off', () => {
   });
 
   test.each([
-    ['an error is not switched off', `${SD + WD + RD}elapsed=|30s`, ['Write 30']],
+    ['an error is not switched off', `${SD + WD + RD}elapsed=|30s`, ['Change to 30']],
     ['a finding about the file has no line', `|${SD}`, ['Ignore no-run in this file']],
   ])('%s', (_, fixture, titles) => {
     const opened = open(fixture);

@@ -64,9 +64,9 @@ describe('the threads of a file run', () => {
   const FILES = `${TREES}fwd=a,fsd=f1,threads=4\nfwd=b,fsd=f*,threads=8\n`;
 
   test.each([
-    ['are rounded down for each fsd', 'rd=r,fwd=*‹10 threads in all›'],
-    ['and raised to one each', 'rd=r,fwd=b,threads=1‹3 threads in all›'],
-    ['also for each operation', 'rd=r,fwd=b,operations=(read,write,open)‹9 threads in all›'],
+    ['are rounded down for each fsd', 'rd=r,fwd=*‹10 threads in total›'],
+    ['and raised to one each', 'rd=r,fwd=b,threads=1‹3 threads in total›'],
+    ['also for each operation', 'rd=r,fwd=b,operations=(read,write,open)‹9 threads in total›'],
     ['are not repeated', 'rd=r,fwd=a,threads=16'],
     ['and none runs in a mere format', 'rd=r,fwd=a,format=only'],
   ])('%s', (_, fixture) => check(FILES + fixture));

@@ -21,7 +21,7 @@ const SDS = 'sd=sd1,lun=a\nsd=sd2,lun=b\nsd=log,lun=c\n';
 
 // prettier-ignore
 cases('a keyword', [
-  ['full name, meaning and default', 'wd=w,x|f=8k', { on: 'xf=8k', says: ['**xfersize**', 'The bytes in each I/O.', 'Default: 4k.'] }],
+  ['full name, meaning and default', 'wd=w,x|f=8k', { on: 'xf=8k', says: ['**xfersize**', 'The size of each I/O.', 'Default: 4k.'] }],
   ['an abbreviation depends on its section', 'sd=s,c|o=(1,2)', { says: ['**count**'] }],
   ['a synonym keeps its name', 'wd=w,read|p=5', { says: ['**readpct**'] }],
   ['a faulty value is not explained', 'rd=r,el|=30s', { title: '**elapsed**', says: ['Default: 30.'] }],
@@ -47,7 +47,7 @@ test.each([
   ['wd=w,seekpct=seqnz', 'sequential, from a random start'],
   ['wd=w,seekpct=eof', 'one sequential pass'],
   ['wd=w,range=(10,20.5)', 'from 10% to 20.5% of the sd'],
-  ['wd=w,range=(90,110)', 'from 90% of the sd, round its end to 10%'],
+  ['wd=w,range=(90,110)', 'from 90% of the sd, wrapping around its end to 10%'],
   ['wd=w,hotband=(1g,2g)', 'from 1 GiB to 2 GiB'],
   ['wd=w,stride=(4k,128k)', 'from 4 KiB to 128 KiB'],
   ['sd=s,size=(1g,4)', '256 MiB (268,435,456 bytes)'],
@@ -60,9 +60,9 @@ test.each([
   ['fwd=w,rdpct=70%', 'reads and writes are not mixed'],
   ['rd=r,elapsed=1.5m', '1 min 30 s'],
   ['rd=r,elapsed=2d', '2 s'],
-  ['rd=r,interval=0', 'half of elapsed, and at most 1 min'],
+  ['rd=r,interval=0', 'half of elapsed, but at most 1 min'],
   ['rd=r,iorate=10k', '10,240 per second'],
-  ['rd=r,iorate=50%', '50% of the run before'],
+  ['rd=r,iorate=50%', '50% of the previous point'],
   ['rd=r,iorate=(1000-30000,1000)', 'a loop over 30 values: 1,000, 2,000, 3,000, 4,000, 5,000, 6,000, …, 30,000 per second'],
   ['rd=r,dist=variable,iorate=(100,10,50,120)', '100 per second for 10 s, 50 per second for 2 min'],
   ['rd=r,xfersize=(4k-16k,d)', 'a loop over 3 values: 4 KiB, 8 KiB, 16 KiB'],

@@ -67,9 +67,9 @@ describe('refuses', () => {
   test.each([
     ['a name that is taken', 'fsd=|a\nfsd=b', 'B', 'fsd=b exists already.'],
     ['copies that would take one', 'sd=|d,count=(1,2)\nsd=e2', 'e', 'sd=e2 exists already.'],
-    ["another host's machine", 'hd=|a\nhd=b,system=lab', 'lab', 'lab is the system of hd=b.'],
-    ['a number', 'rd=|r', '24h', 'Vdbench would read 24h as a number.'],
-    ['copies that would be numbers', 'sd=|d,count=(1,2)', '1e', 'Vdbench would read 1e1 as a number.'],
+    ["another host's machine", 'hd=|a\nhd=b,system=lab', 'lab', 'lab is already the system= of hd=b. Choose another name.'],
+    ['a number', 'rd=|r', '24h', 'Vdbench would read 24h as a number. Choose another name.'],
+    ['copies that would be numbers', 'sd=|d,count=(1,2)', '1e', 'Vdbench would read 1e1 as a number. Choose another name.'],
     ['a broken mask', 'sd=|d,count=(1,2)', 'e%q', 'no valid place for a number'],
     ['a separator', 'sd=|a', 'a,b', 'Use letters, digits'],
     ['a wildcard', 'sd=|a', 'a*', 'Use letters, digits'],
