@@ -37,7 +37,7 @@ export interface FreshAnalysis extends AnalysisContext {
 }
 
 /** A plan is made with further variables, which can lead to other includes. */
-type Purpose = 'editing' | 'planning';
+type AnalysisPurpose = 'editing' | 'planning';
 
 interface DocumentState {
   readonly language: ServerAdapter;
@@ -46,7 +46,7 @@ interface DocumentState {
   /** Absent after a change. It holds only in the context that it was made with. */
   analysed?: { readonly analysis: Analysis; readonly context: AnalysisContext };
   /** Where the latest analyses looked for included files. A change does not clear it. */
-  readonly includes: Record<Purpose, readonly string[]>;
+  readonly includes: Record<AnalysisPurpose, readonly string[]>;
 }
 
 /** The open documents. Each is analysed when something asks, and again only after a change. */
@@ -217,7 +217,7 @@ export class Workspace {
     document: TextDocument,
     state: DocumentState,
     context: AnalysisContext,
-    purpose: Purpose,
+    purpose: AnalysisPurpose,
   ): Analysis {
     // An analysis that ends at a limit lists no includes, so the reading itself is noted.
     const read: string[] = [];

@@ -16,7 +16,7 @@ import { buildJobFile, type JobFile } from './model/jobFile';
 import { readText } from './model/text';
 import { NEWEST_RELEASE } from './options/option';
 import { getSecrets, listSecretUses } from './secrets';
-import { parse, type Line } from './syntax/parse';
+import { parse, type JobFileLine } from './syntax/parse';
 
 const CHECKS: readonly ((file: JobFile, report: FioReporter) => void)[] = [
   checkText,
@@ -68,7 +68,7 @@ function readRelease(version: unknown): number {
 }
 
 /** A comment covers the line below it, and a remark its own line. */
-function toIgnoreComment({ kind, text, remark, source, number }: Line): IgnoreComment[] {
+function toIgnoreComment({ kind, text, remark, source, number }: JobFileLine): IgnoreComment[] {
   const [comment = '', covers] = kind === 'comment' ? [text, number + 1] : [remark?.text, number];
   return comment.includes(IGNORE) ? [{ text: comment, file: source.path, covers }] : [];
 }

@@ -83,27 +83,38 @@ export const hint = kind('hint');
 export const COMMON_FINDINGS = {
   'unreadable-file': error(
     '',
-    'The file contains NUL bytes or is too large to be a profile, so it is not checked. If it is UTF-16 without a byte-order mark, save it as UTF-8.',
+    'The file contains NUL bytes or is too large to be a profile, so it is not checked. If ' +
+      'it is UTF-16 without a byte-order mark, save it as UTF-8.',
   ),
   'unknown-language': error(
     '',
-    'The `benchlens` command cannot tell whether the file is a Vdbench profile, a Molpro input or a fio job file. Add `--language vdbench`, `--language molpro` or `--language fio`.',
+    'The `benchlens` command cannot tell whether the file is a Vdbench profile, a Molpro ' +
+      'input or a fio job file. Add `--language vdbench`, `--language molpro` or `--language ' +
+      'fio`.',
   ),
   'bad-configuration': error(
     '',
-    'The `benchlens.json` that applies to the profile is not valid, has a misspelt key such as `workdir`, or has a value that is not UTF-8. Nothing runs until it is corrected.',
+    'The `benchlens.json` that applies to the profile is not valid, has a misspelt key ' +
+      'such as `workdir`, or has a value that is not UTF-8. Nothing runs until it is ' +
+      'corrected.',
   ),
   'unknown-setting': warning(
     '',
-    'The `benchlens.json` that applies to the profile has a key that this version of BenchLens does not know. The key has no effect, so remove it.',
+    'The `benchlens.json` that applies to the profile has a key that this version of ' +
+      'BenchLens does not know. The key has no effect, so remove it.',
   ),
   encoding: warning(
     '',
-    'Save the file as UTF-8 without a byte-order mark.\n\n- Bytes that are not UTF-8 are an error in a path, a name or a value. In a comment they are harmless.\n- A byte-order mark, as in UTF-16, is a warning. BenchLens reads the file, but Vdbench and fio fail on its first line.',
+    'Save the file as UTF-8 without a byte-order mark.\n\n' +
+      '- Bytes that are not UTF-8 are an error in a path, a name or a value. In a comment ' +
+      'they are harmless.\n' +
+      '- A byte-order mark, as in UTF-16, is a warning. BenchLens reads the file, but ' +
+      'Vdbench and fio fail on its first line.',
   ),
   'limit-exceeded': error(
     'wd=w,sd=(sd1-sd999999999)',
-    'The profile exceeds a limit of Vdbench or BenchLens. [Profiles](profiles.md#limits) lists the limits.',
+    'The profile exceeds a limit of Vdbench or BenchLens. [Profiles](profiles.md#limits) ' +
+      'lists the limits.',
   ),
 } as const satisfies Record<string, FindingKind>;
 

@@ -8,7 +8,7 @@ import { MAX_FINDINGS, FindingCollector } from '../shared/findings';
 import { FINDINGS } from './findings';
 import type { Profile } from './model/profile';
 import { isBlank, isFollowedByProse, withoutBlanks } from './syntax/blanks';
-import { partOfLine, type Line } from './syntax/line';
+import { partOfLine, type ProfileLine } from './syntax/line';
 import { parseStatement } from './syntax/parse';
 import type { ProfileLines } from './syntax/readText';
 import { locate } from './syntax/statements';
@@ -24,9 +24,9 @@ export type CheckRepairedText = (text: ProfileLines) => CheckedText | undefined;
 
 /** A line that a blank cuts short. */
 interface TruncatedLine {
-  readonly written: Line;
+  readonly written: ProfileLine;
   /** The line as it was meant. Every position stays as it is. */
-  readonly meant: Line;
+  readonly meant: ProfileLine;
   /** What Vdbench does not read. */
   readonly span: Span;
   /** Prose follows, so the text may be a remark that only begins like an item. */
@@ -161,7 +161,7 @@ function withoutGaps(finding: Finding): Finding {
 }
 
 function findTruncatedLines({ text, statements }: Profile): TruncatedLine[] {
-  const lineKey = ({ file, number }: Line): string => `${number}:${file}`;
+  const lineKey = ({ file, number }: ProfileLine): string => `${number}:${file}`;
   const keys = new Set<string>();
   for (const statement of statements) {
     for (const problem of statement.syntax.problems.filter(isBlank)) {
@@ -173,7 +173,7 @@ function findTruncatedLines({ text, statements }: Profile): TruncatedLine[] {
     .flatMap((line) => repairLine(line) ?? []);
 }
 
-function repairLine(written: Line): TruncatedLine | undefined {
+function repairLine(written: ProfileLine): TruncatedLine | undefined {
   // A line from the middle of a list is read as it would be there.
   const opening = /^[^(]*\)/.test(written.text) ? '(' : '';
   const source = opening + written.text;
@@ -245,7 +245,7 @@ function nearestBlank(blanks: readonly Finding[], { file, line }: Span): Finding
   return blanks.reduce((best, blank) => (apart(blank) < apart(best) ? blank : best));
 }
 
-function fillLine(line: Line, placeholders: Placeholder[]): Line {
+function fillLine(line: ProfileLine, placeholders: Placeholder[]): ProfileLine {
   if (!line.text.includes('{') || placeholders.length >= MAX_FINDINGS) return line;
   const { problems, remarks } = parseStatement(line.text.replace(PLACEHOLDER, asVariable));
   const remarkStart = problems.find(isBlank)?.end ?? remarks[0]?.start ?? Infinity;

@@ -35,12 +35,12 @@ import {
   pathsOf,
   storedValue,
   valueOf,
-  type Setting,
+  type AppliedOption,
 } from '../model/state';
 import { listCommentedFlags } from '../model/text';
 import { spellSize } from '../options/valueText';
 import { formatName, isDevicePath, listDataEffects, originIn } from '../planning/files';
-import { lineSpan, valueSpan, type Line } from '../syntax/parse';
+import { lineSpan, valueSpan, type JobFileLine } from '../syntax/parse';
 import { addBelow, removeLine, rewrite, setOption } from './edits';
 import { checkColons } from './readings';
 
@@ -68,7 +68,7 @@ export function checkMistakes(file: JobFile, report: FioReporter): void {
 }
 
 function checkAllColons({ jobs }: JobFile, report: FioReporter): void {
-  const settings = new Set<Setting | undefined>();
+  const settings = new Set<AppliedOption | undefined>();
   for (const job of jobs.filter(usesFiles)) {
     settings.add(job.settings.get('directory'));
     for (const { filename } of job.files) settings.add(filename);
@@ -116,7 +116,7 @@ function checkLastingShares({ assignments }: JobFile, report: FioReporter): void
   }
 }
 
-function isSameValue(earlier: Setting, later: Setting): boolean {
+function isSameValue(earlier: AppliedOption, later: AppliedOption): boolean {
   if (earlier.unknown ?? later.unknown) return earlier.text === later.text;
   return String(storedValue(earlier)) === String(storedValue(later));
 }
@@ -127,11 +127,11 @@ function checkIneffective(file: JobFile, report: FioReporter): void {
   const inAll = (
     key: string,
     isInVain: (job: Job) => boolean,
-    tell: (job: Job, setting: Setting) => void,
+    tell: (job: Job, setting: AppliedOption) => void,
   ): void => {
     const users = groupBy(
       jobs.filter(({ settings }) => settings.has(key)),
-      ({ settings }): Line | undefined => settings.get(key)?.line,
+      ({ settings }): JobFileLine | undefined => settings.get(key)?.line,
     );
     for (const own of users.values()) {
       const job = own.at(-1);
@@ -333,7 +333,7 @@ function divideArea(job: Job, clones: number): Fix | undefined {
 function checkNames(job: Job, report: FioReporter): void {
   if (!usesFiles(job)) return;
   const files = listNamedFiles(job);
-  let previous: Setting | undefined;
+  let previous: AppliedOption | undefined;
   for (const { filename, directory: prefix, path } of files) {
     if (filename === previous) continue;
 

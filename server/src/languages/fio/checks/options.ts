@@ -7,11 +7,11 @@ import { replacement } from '#server/languages/shared/findings';
 import type { FioReporter } from '../findings';
 import { FIO_LIMITS } from '../limits';
 import type { JobFile } from '../model/jobFile';
-import { isSetting, type Assignment, type Setting } from '../model/state';
+import { isSetting, type OptionLine, type AppliedOption } from '../model/state';
 import { listCommentedFlags } from '../model/text';
 import { isVariableName } from '../model/variables';
 import { ENGINES } from '../options/engines';
-import { releaseText, type Option } from '../options/option';
+import { releaseText, type FioOption } from '../options/option';
 import { findEngine, findOption, listEnginesWith, OPTIONS, spellingsOf } from '../options/table';
 import { readValue } from '../options/values';
 import { listVariableUses } from '../secrets';
@@ -105,7 +105,7 @@ export function checkVariables(
 }
 
 /** The first release that takes a line, and the part of the line that needs it. */
-export function findRequirement({ option, value, text = '', name, engine }: Setting): {
+export function findRequirement({ option, value, text = '', name, engine }: AppliedOption): {
   release: number;
   name: string;
 } {
@@ -121,7 +121,7 @@ export function findRequirement({ option, value, text = '', name, engine }: Sett
 /** New names of older options. */
 const RENAMED = new Map(Object.entries({ log_window_value: 37, plids: 38, plid_select: 38 }));
 
-function checkSetting(setting: Setting, { environment }: JobFile, report: FioReporter): void {
+function checkSetting(setting: AppliedOption, { environment }: JobFile, report: FioReporter): void {
   const { line, option, unknown, value } = setting;
   const { release, name } = findRequirement(setting);
   if (release > environment.release) {
@@ -137,7 +137,7 @@ function checkSetting(setting: Setting, { environment }: JobFile, report: FioRep
   else checkReading(setting, report);
 }
 
-function checkEngine(setting: Setting, name: string, report: FioReporter): void {
+function checkEngine(setting: AppliedOption, name: string, report: FioReporter): void {
   if (findEngine(name)) return;
   const span = valueSpan(setting.line);
   if (/^external:|\/|\.(so|o|dll|dylib)\b/.test(name)) {
@@ -165,7 +165,7 @@ function checkEngine(setting: Setting, name: string, report: FioReporter): void 
   });
 }
 
-function reportUnknown(assignment: Assignment, report: FioReporter): void {
+function reportUnknown(assignment: OptionLine, report: FioReporter): void {
   const { line, name, text, unknown, engine, uses } = assignment;
   if (unknown === 'variable' && name.includes('${')) return;
   const bare = name.replace(/^-+/, '');
@@ -212,7 +212,7 @@ function findMeant(name: string): string | undefined {
 }
 
 function reportEngine(
-  { line, name, engine, section }: Assignment,
+  { line, name, engine, section }: OptionLine,
   file: JobFile,
   report: FioReporter,
 ): void {
@@ -233,7 +233,7 @@ function reportEngine(
   );
 }
 
-function reportProfileOption({ line, name }: Assignment, report: FioReporter): void {
+function reportProfileOption({ line, name }: OptionLine, report: FioReporter): void {
   const meant = OTHER_NAMES.get(name);
   const message = `${name} has no effect, because only one of fio's built-in profiles uses it.${meant ? ` Did you mean ${meant}?` : ''}`;
   const fixes = [
@@ -244,8 +244,8 @@ function reportProfileOption({ line, name }: Assignment, report: FioReporter): v
 }
 
 function reportObsolete(
-  { line, problem }: Assignment,
-  { name, doc }: Option,
+  { line, problem }: OptionLine,
+  { name, doc }: FioOption,
   isRefused: boolean,
   report: FioReporter,
 ): void {
@@ -257,7 +257,7 @@ function reportObsolete(
   });
 }
 
-function reportValue(assignment: Assignment, { type }: Option, report: FioReporter): void {
+function reportValue(assignment: OptionLine, { type }: FioOption, report: FioReporter): void {
   const { line, name, text, problem, uses, base = 1024 } = assignment;
   const plain = (text ?? '').slice(0, 200).replace(/^[\s="']+|["',]+$/g, '');
   const isValid = (value: string): boolean => !readValue(type, value, base).problem;

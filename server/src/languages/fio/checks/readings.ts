@@ -3,7 +3,7 @@ import { findPasted } from '#common/pasted';
 import { spanInLine } from '#common/span';
 import { listed, shortened } from '#common/words';
 import type { FioReporter } from '../findings';
-import type { Setting } from '../model/state';
+import type { AppliedOption } from '../model/state';
 import { readSplit, splitPaths } from '../options/forms';
 import { readSize, type KbBase } from '../options/numbers';
 import type { ChoiceType, NumberType } from '../options/option';
@@ -31,7 +31,7 @@ const PLAIN_NUMBER = /^\d+[kmg]?$/i;
 const PLAIN_TIME = /^\d+(?:[smhd]|[um]s)?$/i;
 const BLANK = 'fio ignores a unit when the value contains a space. Remove the space.';
 
-export function checkReading(setting: Setting, report: FioReporter): void {
+export function checkReading(setting: AppliedOption, report: FioReporter): void {
   const { option, text, unknown } = setting;
   const { type } = option;
   if (text === undefined) return;
@@ -46,7 +46,11 @@ export function checkReading(setting: Setting, report: FioReporter): void {
     reportMisread(setting, { reason: 'Use 0 or 1.' }, report);
 }
 
-function reportMisread(setting: Setting, { reason, meant }: Misreading, report: FioReporter): void {
+function reportMisread(
+  setting: AppliedOption,
+  { reason, meant }: Misreading,
+  report: FioReporter,
+): void {
   const { line, name, option, value } = setting;
   const isWrapped =
     [value].flat().some((one) => typeof one === 'number' && one < 0) && option.name !== 'nice';
@@ -65,7 +69,12 @@ function reportMisread(setting: Setting, { reason, meant }: Misreading, report: 
   );
 }
 
-function checkNumbers(setting: Setting, text: string, type: NumberType, report: FioReporter): void {
+function checkNumbers(
+  setting: AppliedOption,
+  text: string,
+  type: NumberType,
+  report: FioReporter,
+): void {
   const { base = 1024, option, value } = setting;
   const isTime = type.unit === 'seconds' || type.unit === 'microseconds';
   if (isTime && type.is64Bit && PLAIN_TIME.test(text)) return;
@@ -101,7 +110,12 @@ function checkNumbers(setting: Setting, text: string, type: NumberType, report: 
 }
 
 /** Judges each number that `pattern` finds, and corrects them all in one fix. */
-function checkSizes(setting: Setting, text: string, pattern: RegExp, report: FioReporter): void {
+function checkSizes(
+  setting: AppliedOption,
+  text: string,
+  pattern: RegExp,
+  report: FioReporter,
+): void {
   const { base = 1024, option, name, line, value } = setting;
   const type: NumberType =
     option.type.kind === 'number' ? option.type : { kind: 'number', unit: 'bytes', is64Bit: true };
@@ -183,7 +197,12 @@ function judgeSize(part: string, type: NumberType, base: KbBase): Misreading | u
     : undefined;
 }
 
-function checkTimes(setting: Setting, text: string, type: NumberType, report: FioReporter): void {
+function checkTimes(
+  setting: AppliedOption,
+  text: string,
+  type: NumberType,
+  report: FioReporter,
+): void {
   const plain = type.unit === 'seconds' ? 's' : 'us';
   const parts = text.split(/(?=[,:-])/).map((part) => {
     const [, sign = '', digits = '', word = ''] = /^([,:-]?)\s*([\d.]*)\s*(.*)$/s.exec(part) ?? [];
@@ -228,7 +247,12 @@ function checkTimes(setting: Setting, text: string, type: NumberType, report: Fi
   );
 }
 
-function checkChoice(setting: Setting, text: string, type: ChoiceType, report: FioReporter): void {
+function checkChoice(
+  setting: AppliedOption,
+  text: string,
+  type: ChoiceType,
+  report: FioReporter,
+): void {
   const [head = '', suffix] = text.split(':', 2);
   const wrong = head
     .split(',')
@@ -243,7 +267,7 @@ function checkChoice(setting: Setting, text: string, type: ChoiceType, report: F
     reportMisread(setting, { reason: 'fio ignores what follows the colon.', meant: head }, report);
 }
 
-function checkFractions(setting: Setting, text: string, report: FioReporter): void {
+function checkFractions(setting: AppliedOption, text: string, report: FioReporter): void {
   if (text.includes(',')) {
     const isList = setting.option.type.kind === 'fractions' && setting.option.type.most > 1;
     const reason = isList
@@ -255,7 +279,7 @@ function checkFractions(setting: Setting, text: string, report: FioReporter): vo
   }
 }
 
-function checkSplit(setting: Setting, text: string, report: FioReporter): void {
+function checkSplit(setting: AppliedOption, text: string, report: FioReporter): void {
   for (const list of readSplit(text)) {
     const sum = list.reduce((total, { share }) => total + (share ?? 0), 0);
     if (
@@ -281,7 +305,7 @@ function checkSplit(setting: Setting, text: string, report: FioReporter): void {
   checkSizes(setting, text, /(?<=^|[:,])[^/:,]+/g, report);
 }
 
-function reportList(setting: Setting, text: string, report: FioReporter): void {
+function reportList(setting: AppliedOption, text: string, report: FioReporter): void {
   const { line, name, option, value } = setting;
   const values = text
     .split(',')
@@ -294,7 +318,7 @@ function reportList(setting: Setting, text: string, report: FioReporter): void {
 }
 
 function checkPath(
-  setting: Setting,
+  setting: AppliedOption,
   text: string,
   form: 'path' | 'paths' | 'command',
   report: FioReporter,
@@ -355,7 +379,7 @@ function checkPath(
 }
 
 /** For a job whose engine takes its file names for paths. */
-export function checkColons(setting: Setting, report: FioReporter): void {
+export function checkColons(setting: AppliedOption, report: FioReporter): void {
   const { text = '', line, name } = setting;
   if (!text.includes(':')) return;
   const paths = splitPaths(text.trim());

@@ -12,9 +12,9 @@ import type { FioReporter } from '../findings';
 import { FIO_LIMITS } from '../limits';
 import { label } from '../model/job';
 import type { JobFile } from '../model/jobFile';
-import type { Section } from '../model/text';
+import type { JobSection } from '../model/text';
 import { findOption } from '../options/table';
-import { lineName, lineSpan, parse, type Line } from '../syntax/parse';
+import { lineName, lineSpan, parse, type JobFileLine } from '../syntax/parse';
 
 export function checkText(file: JobFile, report: FioReporter): void {
   const { root, sources, sections, sets } = file;
@@ -58,8 +58,8 @@ function checkSource(source: SourceFile, report: FioReporter): void {
 }
 
 function checkHeader(
-  section: Section,
-  header: Line,
+  section: JobSection,
+  header: JobFileLine,
   isAfterJobs: boolean,
   report: FioReporter,
 ): void {
@@ -109,7 +109,7 @@ function checkHeader(
   }
 }
 
-function reportOutside({ lastLine }: Section, root: SourceFile, report: FioReporter): void {
+function reportOutside({ lastLine }: JobSection, root: SourceFile, report: FioReporter): void {
   const lines = parse(root).filter(({ kind, number }) => kind !== 'comment' && number <= lastLine);
   const first = lines[0]?.number ?? 1;
   for (const line of lines) {

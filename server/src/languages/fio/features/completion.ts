@@ -24,7 +24,7 @@ import { engineOf, keyOf } from '../model/state';
 import { SWEEP } from '../model/sweeps';
 import { MACHINE_KEYWORDS } from '../model/variables';
 import { ENGINES } from '../options/engines';
-import type { Option } from '../options/option';
+import type { FioOption } from '../options/option';
 import { findEngine, findOption, OPTIONS } from '../options/table';
 import { readValue } from '../options/values';
 import { listVariableUses } from '../secrets';
@@ -85,7 +85,7 @@ export function getCompletions(file: JobFile, at: Position): Completions {
   return place(propose(cursor), cursor);
 }
 
-function rank({ name }: Option): number {
+function rank({ name }: FioOption): number {
   return LIKELIEST.includes(name) ? LIKELIEST.indexOf(name) : LIKELIEST.length;
 }
 
@@ -141,7 +141,7 @@ function proposeNames(cursor: Cursor): Proposal {
       ({ line }) => line.number !== at.line || line.source.path !== at.file,
     ) ?? [];
   const given = new Set(others.map(({ option }) => option && keyOf(option)));
-  const fits = (option: Option): boolean =>
+  const fits = (option: FioOption): boolean =>
     option === exact ||
     (!given.has(keyOf(option)) &&
       (option.since ?? 0) <= file.environment.release &&
@@ -167,11 +167,11 @@ function proposeNames(cursor: Cursor): Proposal {
   return { entries: matching(entries, before), isPartial: true, ...word };
 }
 
-function standsAlone({ type }: Option): boolean {
+function standsAlone({ type }: FioOption): boolean {
   return type.kind === 'flag' || (type.kind === 'text' && type.isOptional === true);
 }
 
-function toNameEntry(option: Option, label: string, hasValue: boolean): Completion {
+function toNameEntry(option: FioOption, label: string, hasValue: boolean): Completion {
   const entry = { label, kind: 'keyword', doc: describeOption(option) } as const;
   return hasValue || standsAlone(option) ? entry : { ...entry, text: `${label}=`, continues: true };
 }
@@ -221,7 +221,7 @@ function proposeValues(name: string, typed: string, cursor: Cursor): Proposal {
   return { ...unlessComplete({ entries: withTyped, isPartial: true }, word), ...word };
 }
 
-function listValues({ name, type, examples = [] }: Option, { file, at }: Cursor): Completion[] {
+function listValues({ name, type, examples = [] }: FioOption, { file, at }: Cursor): Completion[] {
   const toEntry = (label: string, detail = ''): Completion => ({
     label,
     kind: 'value',

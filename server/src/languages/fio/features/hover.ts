@@ -7,17 +7,17 @@ import { hoverDirective } from '#server/languages/shared/directives/features';
 import { toPhrase } from '../model/comments';
 import { label, listNamedFiles, type Job } from '../model/job';
 import type { JobFile, JobSet } from '../model/jobFile';
-import { isSetting, keyOf, type Assignment, type Setting } from '../model/state';
+import { isSetting, keyOf, type OptionLine, type AppliedOption } from '../model/state';
 import { findSweepHead, SWEEP } from '../model/sweeps';
-import type { Section } from '../model/text';
+import type { JobSection } from '../model/text';
 import { findVariableUses, lookUp } from '../model/variables';
-import { releaseText, type Option } from '../options/option';
+import { releaseText, type FioOption } from '../options/option';
 import { findEngine, listEnginesWith } from '../options/table';
 import { describeType } from '../options/values';
 import { describeValue } from '../options/valueText';
 import { countDataFiles, listFiles, listWorkers } from '../planning/files';
 import { getSecrets } from '../secrets';
-import { lineName, lineSpan, parse, type Line } from '../syntax/parse';
+import { lineName, lineSpan, parse, type JobFileLine } from '../syntax/parse';
 import { findLine, findSet, listAssignments } from './cursor';
 import { describeLoad } from './hints';
 
@@ -42,7 +42,7 @@ export function getHover(file: JobFile, at: Position): Hover | undefined {
 }
 
 /** Its meaning, what it takes, and where it exists. */
-export function describeOption(option: Option): string {
+export function describeOption(option: FioOption): string {
   const { doc, type, initial, alias, since, engines, name } = option;
   if (type.kind === 'obsolete') return `Obsolete. ${doc}`;
   const facts = [
@@ -55,9 +55,9 @@ export function describeOption(option: Option): string {
   return [doc, facts.filter(Boolean).join(' ')].filter(Boolean).join('\n\n');
 }
 
-type Part = string | false | undefined;
+type HoverParagraph = string | false | undefined;
 
-function hoverComment(file: JobFile, line: Line, at: Position): Hover | undefined {
+function hoverComment(file: JobFile, line: JobFileLine, at: Position): Hover | undefined {
   const head = findSweepHead(line.text);
   if (head) return { span: lineSpan(line, head.start), markdown: `**${SWEEP}**\n\n${SWEEP_DOC}` };
   const hasSecret = findVariableUses(line.text).some(({ name }) =>
@@ -67,7 +67,7 @@ function hoverComment(file: JobFile, line: Line, at: Position): Hover | undefine
   return phrase && hoverDirective(phrase, at);
 }
 
-function hoverVariable(file: JobFile, line: Line, at: Position): Hover | undefined {
+function hoverVariable(file: JobFile, line: JobFileLine, at: Position): Hover | undefined {
   const use = findVariableUses(line.text).find(({ start, end }) =>
     touches(lineSpan(line, start, end), at),
   );
@@ -98,7 +98,7 @@ function show(file: JobFile, text: string): string {
 /** In plain units. Absent where only fio can tell it. */
 function valueText(
   file: JobFile,
-  { option, value, text, uses, variables }: Setting,
+  { option, value, text, uses, variables }: AppliedOption,
 ): string | undefined {
   const secrets = getSecrets(file);
   if (
@@ -111,7 +111,7 @@ function valueText(
   return markdownText(describeValue(option.type, value));
 }
 
-function placeText({ line, section }: Assignment, viewed: Line): string {
+function placeText({ line, section }: OptionLine, viewed: JobFileLine): string {
   const where =
     line.source === viewed.source
       ? `line ${line.number}`
@@ -121,7 +121,7 @@ function placeText({ line, section }: Assignment, viewed: Line): string {
   );
 }
 
-function describeLine(file: JobFile, line: Line): Part[] {
+function describeLine(file: JobFile, line: JobFileLine): HoverParagraph[] {
   const assignments = listAssignments(file, line);
   const option = assignments[0]?.option;
   if (!option) return [];
@@ -157,7 +157,7 @@ function describeLine(file: JobFile, line: Line): Part[] {
   ];
 }
 
-function describeInclude(file: JobFile, line: Line): Part[] {
+function describeInclude(file: JobFile, line: JobFileLine): HoverParagraph[] {
   const included = file.includes.find(
     ({ span }) => span.file === line.source.path && span.line === line.number,
   )?.file;
@@ -171,7 +171,7 @@ function describeInclude(file: JobFile, line: Line): Part[] {
   ];
 }
 
-function describeHeader(file: JobFile, line: Line): Part[] {
+function describeHeader(file: JobFile, line: JobFileLine): HoverParagraph[] {
   const section = file.sections.find(({ header }) => header === line);
   if (!section) return [];
   const set = findSet(file, section);
@@ -187,7 +187,12 @@ function describeHeader(file: JobFile, line: Line): Part[] {
   ];
 }
 
-function describeJob(file: JobFile, set: JobSet, section: Section, header: Line): Part[] {
+function describeJob(
+  file: JobFile,
+  set: JobSet,
+  section: JobSection,
+  header: JobFileLine,
+): HoverParagraph[] {
   const index = set.jobs.findIndex((job) => job.section === section);
   const versions = set.points.flatMap(({ jobs }) => jobs[index] ?? []);
   const [job] = versions;
@@ -210,7 +215,7 @@ function describeJob(file: JobFile, set: JobSet, section: Section, header: Line)
   ];
 }
 
-function describeFiles(file: JobFile, job: Job): Part {
+function describeFiles(file: JobFile, job: Job): HoverParagraph {
   const count = countDataFiles(job);
   const workers = listWorkers([job]).filter(({ clone }) => clone < 3);
   const paths = listFiles(job, workers, 3)
@@ -226,12 +231,13 @@ function describeFiles(file: JobFile, job: Job): Part {
 /** Each entry holds the versions of one setting. A job also gets the defaults that shape its I/O. */
 function tabulate(
   file: JobFile,
-  settings: readonly (readonly Setting[])[],
-  header: Line,
+  settings: readonly (readonly AppliedOption[])[],
+  header: JobFileLine,
   job?: Job,
-): Part {
+): HoverParagraph {
   // A hover shows about ten lines, so the section's own options come first.
-  const isOwn = ([first]: readonly Setting[]): number => Number(first?.section.header === header);
+  const isOwn = ([first]: readonly AppliedOption[]): number =>
+    Number(first?.section.header === header);
   const rows = settings
     .toSorted((a, b) => isOwn(b) - isOwn(a))
     .slice(0, MAX_ROWS)
@@ -242,7 +248,7 @@ function tabulate(
         first.option.name === 'filename' && job
           ? [...new Set(listNamedFiles(job).map(({ filename }) => filename))]
           : [];
-      const row = (all: readonly Setting[], setting: Setting): string[] => {
+      const row = (all: readonly AppliedOption[], setting: AppliedOption): string[] => {
         const values = [...new Set(all.map((one) => valueText(file, one) ?? '?'))];
         return [
           markdownText(setting.option.name),

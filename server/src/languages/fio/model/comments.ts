@@ -1,7 +1,7 @@
 // The comments that BenchLens obeys.
 import type { CommentPart } from '#server/languages/shared/directives/findings';
 import { looksLikeDirective } from '#server/languages/shared/directives/parse';
-import { lineSpan, type Line } from '../syntax/parse';
+import { lineSpan, type JobFileLine } from '../syntax/parse';
 import { findSweepHead } from './sweeps';
 import { findVariableUses, lookUp, substitute, type Variables } from './variables';
 
@@ -10,7 +10,7 @@ export function isDirective(comment: string): boolean {
 }
 
 /** The comment with its variables replaced. Absent while one of them has no value. */
-export function toPhrase(line: Line, variables: Variables): CommentPart | undefined {
+export function toPhrase(line: JobFileLine, variables: Variables): CommentPart | undefined {
   const uses = findVariableUses(line.text);
   if (uses.some(({ name }) => lookUp(variables, name) === undefined)) return undefined;
   const text = substitute(line.text, uses, variables);

@@ -15,7 +15,7 @@ import {
 } from '#server/languages/shared/directives/parse';
 import { LimitExceeded } from '#server/languages/shared/findings';
 import { LIMITS } from '../limits';
-import { lineSpan, parse, type Line } from '../syntax/parse';
+import { lineSpan, parse, type JobFileLine } from '../syntax/parse';
 import { isDirective, toPhrase } from './comments';
 import {
   countClones,
@@ -111,7 +111,7 @@ export function describeSubject({ name, sweeps, points }: JobSet): DirectiveTarg
   };
 }
 
-function isQuestion({ text }: Line): boolean {
+function isQuestion({ text }: JobFileLine): boolean {
   return findSweepHead(text) === undefined && looksLikeDirective(text);
 }
 

@@ -8,12 +8,12 @@ import type { FioReporter } from '../findings';
 import { LIMITS } from '../limits';
 import { toPhrase } from './comments';
 import { countClones, isOn, reportedName, textOf, type Job } from './job';
-import { applySection, INITIAL_STATE, type Assignment, type State } from './state';
+import { applySection, INITIAL_STATE, type OptionLine, type SectionOptions } from './state';
 import { findSweepHead, parseSweeps, toLoopValue, type Sweep } from './sweeps';
-import { headerSpan, type JobText, type Section } from './text';
+import { headerSpan, type JobText, type JobSection } from './text';
 import { findVariableUses, lookUp, type Variables } from './variables';
 
-export interface Environment {
+export interface JobFileEnvironment {
   readonly files: Files;
   readonly variables: Variables;
   /** The release of fio to check for: 33 for 3.33. */
@@ -21,15 +21,15 @@ export interface Environment {
 }
 
 export interface JobFile extends JobText {
-  readonly environment: Environment;
+  readonly environment: JobFileEnvironment;
   readonly sets: readonly JobSet[];
   /** Every job of every point. */
   readonly jobs: readonly Job[];
   /** Every option line, once for each combination of values that it is read with. */
-  readonly assignments: readonly Assignment[];
+  readonly assignments: readonly OptionLine[];
   readonly sweeps: readonly Sweep[];
   /** With the first value of each sweep. */
-  readonly stateOf: (section: Section) => State;
+  readonly stateOf: (section: JobSection) => SectionOptions;
 }
 
 /** Jobs that run together. */
@@ -49,23 +49,23 @@ export interface SweepPoint {
   readonly loops: Loops;
   readonly variables: Variables;
   readonly jobs: readonly Job[];
-  readonly stateOf: (section: Section) => State;
+  readonly stateOf: (section: JobSection) => SectionOptions;
 }
 
 /** The file as it reads with certain values of its swept variables. */
 interface Evaluation extends Pick<SweepPoint, 'variables' | 'stateOf'> {
-  readonly jobOf: (section: Section) => Job;
+  readonly jobOf: (section: JobSection) => Job;
 }
 
 const NAMED_JOBS = 4;
 
 export function buildJobFile(
   text: JobText,
-  environment: Environment,
+  environment: JobFileEnvironment,
   report: FioReporter,
 ): JobFile {
   const { sections, root } = text;
-  const sweepsOf = memoize(({ comments }: Section) =>
+  const sweepsOf = memoize(({ comments }: JobSection) =>
     comments.flatMap((line) => {
       const phrase = findSweepHead(line.text) && toPhrase(line, environment.variables);
       return phrase ? parseSweeps(phrase, report) : [];
@@ -81,7 +81,7 @@ export function buildJobFile(
   const firstValues = Object.fromEntries(
     sweeps.toReversed().map(({ name, values }) => [name, values[0] ?? '']),
   );
-  const assignments: Assignment[] = [];
+  const assignments: OptionLine[] = [];
   const evaluate = createEvaluator(text, environment.variables, assignments);
   const first = evaluate(firstValues);
   for (const section of sections) first.stateOf(section);
@@ -136,7 +136,8 @@ export function buildJobFile(
   const firstOf = new Map(
     sets.flatMap((set) => set.jobs.map((job) => [job.section, job] as const)),
   );
-  const stateOf = (section: Section): State => firstOf.get(section) ?? first.stateOf(section);
+  const stateOf = (section: JobSection): SectionOptions =>
+    firstOf.get(section) ?? first.stateOf(section);
   return { ...text, environment, sets, jobs, assignments, sweeps, stateOf };
 }
 
@@ -144,9 +145,9 @@ export function buildJobFile(
 function createEvaluator(
   { sections, root }: JobText,
   given: Variables,
-  assignments: Assignment[],
+  assignments: OptionLine[],
 ): (swept: Variables) => Evaluation {
-  const globals: Section[] = [];
+  const globals: JobSection[] = [];
   const uniqueName = createNamer();
   const facts = new Map(
     sections.map((section) => {
@@ -157,7 +158,11 @@ function createEvaluator(
   );
   let settings = 0;
   let characters = 0;
-  const apply = (inherited: State, section: Section, variables: Variables): State => {
+  const apply = (
+    inherited: SectionOptions,
+    section: JobSection,
+    variables: Variables,
+  ): SectionOptions => {
     const uses = sumBy(section.lines, ({ text }) => findVariableUses(text).length);
     settings += 1 + inherited.settings.size + inherited.files.length + section.lines.length + uses;
     if (settings > LIMITS.settings || characters > LIMITS.optionCharacters) {
@@ -180,18 +185,18 @@ function createEvaluator(
     const cached = known.get(key);
     if (cached) return cached;
     const variables = { ...given, ...swept };
-    const states: State[] = [];
-    const afterGlobals = (count: number): State => {
+    const states: SectionOptions[] = [];
+    const afterGlobals = (count: number): SectionOptions => {
       for (const section of globals.slice(states.length, count)) {
         states.push(apply(states.at(-1) ?? INITIAL_STATE, section, variables));
       }
       return states[count - 1] ?? INITIAL_STATE;
     };
-    const jobOf = memoize((section: Section): Job => {
+    const jobOf = memoize((section: JobSection): Job => {
       const { globalsAbove = 0, name = '' } = facts.get(section) ?? {};
       return { ...apply(afterGlobals(globalsAbove), section, variables), section, name };
     });
-    const stateOf = (section: Section): State =>
+    const stateOf = (section: JobSection): SectionOptions =>
       section.isGlobal ? afterGlobals((facts.get(section)?.globalsAbove ?? 0) + 1) : jobOf(section);
     known.set(key, { variables, jobOf, stateOf });
     return { variables, jobOf, stateOf };

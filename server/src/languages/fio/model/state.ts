@@ -6,11 +6,11 @@ import { LimitExceeded } from '#server/languages/shared/findings';
 import { LIMITS } from '../limits';
 import { splitPaths } from '../options/forms';
 import type { KbBase } from '../options/numbers';
-import type { Option } from '../options/option';
+import type { FioOption } from '../options/option';
 import { DEFAULTS, engineFamily, findEngine, findOption } from '../options/table';
 import { cleanText, readValue } from '../options/values';
-import { lineName, lineSpan, stripEnd, type Line } from '../syntax/parse';
-import type { Section } from './text';
+import { lineName, lineSpan, stripEnd, type JobFileLine } from '../syntax/parse';
+import type { JobSection } from './text';
 import {
   findVariableUses,
   lookUp,
@@ -21,9 +21,9 @@ import {
 } from './variables';
 
 /** One option line, read with some values of its variables. */
-export interface Assignment {
-  readonly line: Line;
-  readonly section: Section;
+export interface OptionLine {
+  readonly line: JobFileLine;
+  readonly section: JobSection;
   readonly variables: Variables;
   readonly uses: readonly VariableUse[];
   /** This and `text`, which follows `=`, have their variables replaced. */
@@ -31,41 +31,41 @@ export interface Assignment {
   readonly text: string | undefined;
   /** Why only fio itself can tell the value. */
   readonly unknown: 'variable' | 'keyword' | 'arithmetic' | undefined;
-  option?: Option | undefined;
+  option?: FioOption | undefined;
   value?: Plain | undefined;
   base?: KbBase | undefined;
   /** Why fio refuses the value. */
   problem?: string | undefined;
   /** For a name that is not one of fio's own: the section's engine, if that is known here. */
   engine?: string | undefined;
-  replaces?: Setting | undefined;
+  replaces?: AppliedOption | undefined;
 }
 
 /** An assignment that has taken effect. */
-export type Setting = Assignment & { readonly option: Option };
+export type AppliedOption = OptionLine & { readonly option: FioOption };
 
 export interface NamedFile {
   readonly path: string;
-  readonly filename: Setting;
+  readonly filename: AppliedOption;
   /** The setting that was put in front of its name. */
-  readonly directory: Setting | undefined;
+  readonly directory: AppliedOption | undefined;
 }
 
 /** All options in force at the end of a section. */
-export interface State {
+export interface SectionOptions {
   /** By canonical name. Each of two opposite options stands under the first one's name. */
-  readonly settings: ReadonlyMap<string, Setting>;
+  readonly settings: ReadonlyMap<string, AppliedOption>;
   /** What `filename` has named so far. */
   readonly files: readonly NamedFile[];
   /** `nrfiles`, as `filename` has changed it. */
   readonly fileCount: number;
   /** The section's own lines, in the order of the text. */
-  readonly assignments: readonly Assignment[];
+  readonly assignments: readonly OptionLine[];
   /** Some option may be set that is not known here. */
   readonly isIncomplete: boolean;
 }
 
-export const INITIAL_STATE: State = {
+export const INITIAL_STATE: SectionOptions = {
   settings: new Map(),
   files: [],
   fileCount: 1,
@@ -77,7 +77,11 @@ const OPPOSITES = new Map(Object.entries({ buffered: 'direct', rwmixwrite: 'rwmi
 const NOT_INHERITED = ['name', 'uid', 'gid'];
 const STAGES = ['first', undefined, 'last'] as const;
 
-export function applySection(inherited: State, section: Section, variables: Variables): State {
+export function applySection(
+  inherited: SectionOptions,
+  section: JobSection,
+  variables: Variables,
+): SectionOptions {
   const assignments = section.lines.map((line) => splitLine(line, section, variables));
   const settings = new Map(inherited.settings);
   if (!section.isGlobal) for (const name of NOT_INHERITED) settings.delete(name);
@@ -88,7 +92,7 @@ export function applySection(inherited: State, section: Section, variables: Vari
   const { fileCount } = inherited;
   const state = { settings, files: [...inherited.files], fileCount, assignments, isIncomplete };
 
-  const apply = (setting: Assignment): void => {
+  const apply = (setting: OptionLine): void => {
     if (!hasOption(setting)) return;
     const { option, text } = setting;
     const key = keyOf(option);
@@ -126,42 +130,47 @@ export function applySection(inherited: State, section: Section, variables: Vari
   return state;
 }
 
-export function keyOf({ name }: Option): string {
+export function keyOf({ name }: FioOption): string {
   return OPPOSITES.get(name) ?? name;
 }
 
 /** The effective value, or else the default. Absent where only fio can tell it. */
-export function valueOf({ settings }: Pick<State, 'settings'>, key: string): Plain | undefined {
+export function valueOf(
+  { settings }: Pick<SectionOptions, 'settings'>,
+  key: string,
+): Plain | undefined {
   const setting = settings.get(key);
   return setting ? storedValue(setting) : DEFAULTS.get(key);
 }
 
 /** In the terms of its key: `buffered=0` is stored as `direct=1`. */
-export function storedValue({ option, value }: Setting): Plain | undefined {
+export function storedValue({ option, value }: AppliedOption): Plain | undefined {
   if (!OPPOSITES.has(option.name) || value === undefined) return value;
   return typeof value === 'number' ? 100 - value : !value;
 }
 
 /** The engine's name, if it is one of fio's own. */
-export function engineOf(state: Pick<State, 'settings' | 'isIncomplete'>): string | undefined {
+export function engineOf(
+  state: Pick<SectionOptions, 'settings' | 'isIncomplete'>,
+): string | undefined {
   const isOpen = state.isIncomplete && !state.settings.has('ioengine');
   return isOpen ? undefined : findEngine(String(valueOf(state, 'ioengine')))?.name;
 }
 
-export function isSetting(assignment: Assignment): assignment is Setting {
+export function isSetting(assignment: OptionLine): assignment is AppliedOption {
   return assignment.base !== undefined && assignment.problem === undefined;
 }
 
-function hasOption(assignment: Assignment): assignment is Setting {
+function hasOption(assignment: OptionLine): assignment is AppliedOption {
   return assignment.option !== undefined;
 }
 
 /** The entries of a list of paths. A global list is split once for all its jobs. */
-export const pathsOf = memoize(({ value }: Setting): readonly string[] =>
+export const pathsOf = memoize(({ value }: AppliedOption): readonly string[] =>
   splitPaths(String(value)),
 );
 
-function splitLine(line: Line, section: Section, variables: Variables): Assignment {
+function splitLine(line: JobFileLine, section: JobSection, variables: Variables): OptionLine {
   const uses = findVariableUses(line.text);
   const whole = substitute(line.text, uses, variables);
   const equals = whole.indexOf('=');
@@ -188,7 +197,7 @@ function splitLine(line: Line, section: Section, variables: Variables): Assignme
   };
 }
 
-function findCalculation(text = '', option: Option | undefined): Assignment['unknown'] {
+function findCalculation(text = '', option: FioOption | undefined): OptionLine['unknown'] {
   if (MACHINE_KEYWORD.test(text)) return 'keyword';
   const kind = option?.type.kind;
   const isNumeric = kind === 'number' || kind === 'fractions' || kind === 'sizeRanges';
@@ -197,8 +206,8 @@ function findCalculation(text = '', option: Option | undefined): Assignment['unk
 
 /** The first folder of a list is put in front, even of an absolute path. */
 function addFiles(
-  state: Pick<State, 'settings'> & { files: NamedFile[]; fileCount: number },
-  filename: Setting,
+  state: Pick<SectionOptions, 'settings'> & { files: NamedFile[]; fileCount: number },
+  filename: AppliedOption,
 ): void {
   const { settings, files } = state;
   const directory = settings.get('directory');
@@ -213,7 +222,7 @@ function addFiles(
   );
 }
 
-function dropForeignOptions(settings: Map<string, Setting>, engine: string): void {
+function dropForeignOptions(settings: Map<string, AppliedOption>, engine: string): void {
   for (const [key, setting] of settings) {
     const isForeign =
       setting.engine !== undefined && engineFamily(setting.engine) !== engineFamily(engine);
@@ -222,7 +231,11 @@ function dropForeignOptions(settings: Map<string, Setting>, engine: string): voi
 }
 
 /** fio keeps a percentage apart from a size in bytes, so a later size does not end it. */
-export function findLastingShare({ option, value, replaces }: Setting): Setting | undefined {
+export function findLastingShare({
+  option,
+  value,
+  replaces,
+}: AppliedOption): AppliedOption | undefined {
   if (option.type.kind !== 'number' || !option.type.takesShare || typeof value !== 'number')
     return undefined;
   let share = replaces;

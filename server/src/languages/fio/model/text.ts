@@ -9,18 +9,18 @@ import type { Include } from '#server/languages/shared/analysis';
 import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import type { FioReporter } from '../findings';
 import { FIO_LIMITS, LIMITS } from '../limits';
-import { lineSpan, parse, type Line } from '../syntax/parse';
+import { lineSpan, parse, type JobFileLine } from '../syntax/parse';
 
-export interface Section {
+export interface JobSection {
   /** Absent for the options above the first section. */
-  readonly header: Line | undefined;
+  readonly header: JobFileLine | undefined;
   /** As fio reads it. */
   readonly name: string;
   readonly isGlobal: boolean;
   /** Its options, also the included ones. */
-  readonly lines: Line[];
+  readonly lines: JobFileLine[];
   /** The comments between the line before it and its header. */
-  readonly comments: readonly Line[];
+  readonly comments: readonly JobFileLine[];
   /** In the root file. */
   lastLine: number;
   /** It includes a file that could not be read, which may set any option. */
@@ -29,20 +29,25 @@ export interface Section {
 
 export interface JobText {
   readonly root: SourceFile;
-  readonly sections: readonly Section[];
+  readonly sections: readonly JobSection[];
   readonly sources: readonly SourceFile[];
-  readonly includes: readonly (Include & { readonly section: Section })[];
+  readonly includes: readonly (Include & { readonly section: JobSection })[];
 }
 
 const INCLUDE_LENGTH = 'include '.length;
 
 export function readText(root: SourceFile, files: Files, report: FioReporter): JobText {
-  const sections: Section[] = [];
+  const sections: JobSection[] = [];
   const sources = new Map([[root.path, root]]);
   const includes: JobText['includes'][number][] = [];
   const parseWithinLimits = createLimitedParser();
 
-  const include = (line: Line, section: Section, chain: readonly Line[], isLast: boolean): void => {
+  const include = (
+    line: JobFileLine,
+    section: JobSection,
+    chain: readonly JobFileLine[],
+    isLast: boolean,
+  ): void => {
     const span = includedPathSpan(line);
     if (includes.length >= LIMITS.includes) {
       throw new LimitExceeded(
@@ -81,7 +86,7 @@ export function readText(root: SourceFile, files: Files, report: FioReporter): J
   };
 
   const lines = parseWithinLimits(root);
-  let comments: Line[] = [];
+  let comments: JobFileLine[] = [];
   for (const [index, line] of lines.entries()) {
     if (line.kind === 'comment') {
       comments.push(line);
@@ -115,22 +120,22 @@ export const listCommentedFlags = memoize(({ root }: JobText): ReadonlySet<strin
 });
 
 /** A line that is too long gets only that finding. */
-function addOption({ lines }: Section, line: Line): void {
+function addOption({ lines }: JobSection, line: JobFileLine): void {
   if (line.text.length <= FIO_LIMITS.lineBytes) lines.push(line);
 }
 
 /** fio skips one character after the word, whichever that is. */
-export function includedPathSpan(line: Line): Span {
+export function includedPathSpan(line: JobFileLine): Span {
   return lineSpan(line, line.text.length > INCLUDE_LENGTH ? INCLUDE_LENGTH : 0);
 }
 
-export function headerSpan({ header, lines }: Section, root: SourceFile): Span {
+export function headerSpan({ header, lines }: JobSection, root: SourceFile): Span {
   const line = header ?? lines[0];
   return line ? lineSpan(line) : spanInLine(root.path, 1, 1, 1);
 }
 
 /** The name is the line without its first and last character, whatever the last one is. */
-function openSection(line: Line, comments: readonly Line[]): Section {
+function openSection(line: JobFileLine, comments: readonly JobFileLine[]): JobSection {
   const header = line.kind === 'header' ? line : undefined;
   const name = header?.text.slice(1, -1).slice(0, FIO_LIMITS.sectionName) ?? '';
   const isGlobal = !header || name.startsWith('global');
@@ -145,13 +150,13 @@ function openSection(line: Line, comments: readonly Line[]): Section {
   };
 }
 
-function endsSection(lines: readonly Line[], index: number): boolean {
+function endsSection(lines: readonly JobFileLine[], index: number): boolean {
   let next = index + 1;
   while (lines[next]?.kind === 'comment') next++;
   return (lines[next]?.kind ?? 'header') === 'header';
 }
 
-function createLimitedParser(): (source: SourceFile) => readonly Line[] {
+function createLimitedParser(): (source: SourceFile) => readonly JobFileLine[] {
   let characters = 0;
   let lines = 0;
   return (source) => {
@@ -166,7 +171,7 @@ function createLimitedParser(): (source: SourceFile) => readonly Line[] {
 
 /** fio looks in its working directory first, which is taken to be the job file's folder. */
 function findIncluded(
-  { text, source }: Line,
+  { text, source }: JobFileLine,
   root: SourceFile,
   read: Files['read'],
 ): { file?: SourceFile; tried: string[]; problem?: string } {
@@ -183,7 +188,12 @@ function findIncluded(
 }
 
 /** On a section's last line, fio prints an error and then runs without the file. */
-function reportInclude(line: Line, problem: string, goesOn: boolean, report: FioReporter): void {
+function reportInclude(
+  line: JobFileLine,
+  problem: string,
+  goesOn: boolean,
+  report: FioReporter,
+): void {
   const name = line.text.slice(INCLUDE_LENGTH);
   const plain = name.slice(0, 4096).replace(/^[\s=]*["']?|["']$/g, '');
   const advice = [

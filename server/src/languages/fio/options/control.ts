@@ -13,7 +13,7 @@ import {
   SMALL_SIZE,
   TEXT,
   topic,
-  type Option,
+  type FioOption,
 } from './option';
 
 const ON = { initial: '1' } as const;
@@ -27,7 +27,7 @@ const IGNORED = { kind: 'obsolete', isRefused: false } as const;
 const CHECKSUMS =
   'crc32c md5 crc64 crc32 crc16 crc7 xxhash sha1 sha256 sha512 sha3-224 sha3-256 sha3-384 sha3-512';
 
-export const CONTROL_OPTIONS: readonly Option[] = [
+export const CONTROL_OPTIONS: readonly FioOption[] = [
   ...topic('Order of jobs', { effects: 'none' }, [
     option(
       'stonewall wait_for_previous',

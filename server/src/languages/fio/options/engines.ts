@@ -12,7 +12,7 @@ import {
   SMALL_SIZE,
   TEXT,
   topic,
-  type Option,
+  type FioOption,
 } from './option';
 
 export interface IoEngine {
@@ -100,11 +100,11 @@ const ON = { initial: '1' } as const;
 const SECRET = { isSecret: true } as const;
 const PORT = { ...COUNT, min: 1, max: 65_535 } as const;
 
-function of(names: readonly string[], entries: Parameters<typeof topic>[2]): Option[] {
+function of(names: readonly string[], entries: Parameters<typeof topic>[2]): FioOption[] {
   return topic('Options of engines', { engines: names, effects: 'none' }, entries);
 }
 
-export const ENGINE_OPTIONS: readonly Option[] = [
+export const ENGINE_OPTIONS: readonly FioOption[] = [
   ...of(
     [...URING, 'pvsync2', 'sg', 'xnvme', 'libblkio'],
     [option('hipri', FLAG, 'Polls for completions, and does not wait for an interrupt.')],

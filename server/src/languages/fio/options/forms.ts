@@ -3,7 +3,7 @@ import { sumBy } from '#common/lists';
 import { shortened } from '#common/words';
 import { readFraction, readInteger, readSize } from './numbers';
 
-type Problem = string | undefined;
+type ValueProblem = string | undefined;
 
 export interface SplitEntry {
   readonly size: string;
@@ -23,7 +23,7 @@ export function readSplit(text: string): SplitEntry[][] {
   });
 }
 
-export function checkSizeSplit(text: string): Problem {
+export function checkSizeSplit(text: string): ValueProblem {
   const lists = readSplit(text);
   if (lists.flat().some(({ size }) => readSize(size, 1024) === undefined)) {
     return 'takes sizes with their percentages, such as 4k/70:64k/30';
@@ -34,7 +34,7 @@ export function checkSizeSplit(text: string): Problem {
   return lists.some(isOver) ? 'has percentages that add up to more than 100' : undefined;
 }
 
-export function checkDistribution(choice: string, suffix: string | undefined): Problem {
+export function checkDistribution(choice: string, suffix: string | undefined): ValueProblem {
   if (choice.startsWith('zoned')) return checkZones(choice, suffix);
   if (suffix === undefined || !['zipf', 'pareto', 'normal'].includes(choice)) return undefined;
   const [first = '', second] = suffix.split(':');
@@ -51,7 +51,7 @@ export function checkDistribution(choice: string, suffix: string | undefined): P
     : 'takes a deviation of at least 0 and less than 100';
 }
 
-function checkZones(choice: string, suffix: string | undefined): Problem {
+function checkZones(choice: string, suffix: string | undefined): ValueProblem {
   const example = choice === 'zoned' ? 'zoned:80/20:20/80' : 'zoned_abs:80/1g:20/4g';
   const lists = suffix === undefined ? undefined : readSplit(suffix);
   const isWrong = (list: SplitEntry[]): boolean =>
@@ -63,7 +63,7 @@ function checkZones(choice: string, suffix: string | undefined): Problem {
     : undefined;
 }
 
-export function checkSequence(choice: string, suffix: string | undefined): Problem {
+export function checkSequence(choice: string, suffix: string | undefined): ValueProblem {
   if (suffix === undefined) return undefined;
   const amount = readSize(suffix, 1024);
   if (!choice.startsWith('rand')) {
@@ -72,20 +72,20 @@ export function checkSequence(choice: string, suffix: string | undefined): Probl
   return amount !== undefined && amount > 0 ? undefined : 'takes a count of I/Os after the colon';
 }
 
-export function checkSteadyLimit(choice: string, suffix: string | undefined): Problem {
+export function checkSteadyLimit(choice: string, suffix: string | undefined): ValueProblem {
   return readFraction(suffix ?? '') === undefined
     ? `needs a limit after a colon, such as ${choice}:2%`
     : undefined;
 }
 
-export function checkPattern(text: string): Problem {
+export function checkPattern(text: string): ValueProblem {
   return text !== '' &&
     text.replace(/"[^"]+"|'[^']+'|%o|0x(?:(?!0x)[\da-f])+|[ \t]*[-+]?(?:(?!0x)\d)+/gi, '') === ''
     ? undefined
     : `takes a number such as 0xdeadbeef, a "text" or a 'file'`;
 }
 
-export function checkErrorList(text: string): Problem {
+export function checkErrorList(text: string): ValueProblem {
   const wrong = text
     .trim()
     .split(/[,:]/)

@@ -1,6 +1,6 @@
 // The form of an entry in the table of options, and the types of values.
 
-export interface Option {
+export interface FioOption {
   readonly name: string;
   readonly alias?: string | undefined;
   readonly type: ValueType;
@@ -89,18 +89,27 @@ export const SIZE: NumberType = { ...SMALL_SIZE, is64Bit: true };
 export const SECONDS: NumberType = { kind: 'number', unit: 'seconds', is64Bit: true };
 export const MICROSECONDS: NumberType = { kind: 'number', unit: 'microseconds', is64Bit: true };
 
-type Details = Partial<Omit<Option, 'name' | 'alias' | 'type' | 'doc' | 'topic'>>;
-type Entry = Omit<Option, 'topic'>;
+type OptionDetails = Partial<Omit<FioOption, 'name' | 'alias' | 'type' | 'doc' | 'topic'>>;
+type OptionWithoutTopic = Omit<FioOption, 'topic'>;
 
 /** `names` is the name, and after a blank its alias. */
-export function option(names: string, type: ValueType, doc: string, details?: Details): Entry {
+export function option(
+  names: string,
+  type: ValueType,
+  doc: string,
+  details?: OptionDetails,
+): OptionWithoutTopic {
   const [name = '', alias] = names.split(' ');
   const initial = type.kind === 'flag' || type.kind === 'boolean' ? { initial: '0' } : {};
   return { name, alias, type, doc, ...initial, ...details };
 }
 
 /** Gives some options their heading, and the details that they share. */
-export function topic(title: string, shared: Details, entries: readonly Entry[]): Option[] {
+export function topic(
+  title: string,
+  shared: OptionDetails,
+  entries: readonly OptionWithoutTopic[],
+): FioOption[] {
   return entries.map((entry) => ({ topic: title, ...shared, ...entry }));
 }
 

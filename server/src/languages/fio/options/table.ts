@@ -3,17 +3,17 @@ import { groupBy } from '#common/lists';
 import type { Plain } from '#common/plan/plan';
 import { CONTROL_OPTIONS } from './control';
 import { ENGINE_OPTIONS, ENGINES, type IoEngine } from './engines';
-import type { Option } from './option';
+import type { FioOption } from './option';
 import { readValue } from './values';
 import { WORKLOAD_OPTIONS } from './workload';
 
-export const OPTIONS: readonly Option[] = [
+export const OPTIONS: readonly FioOption[] = [
   ...WORKLOAD_OPTIONS,
   ...CONTROL_OPTIONS,
   ...ENGINE_OPTIONS,
 ];
 
-export function spellingsOf({ name, alias }: Option): string[] {
+export function spellingsOf({ name, alias }: FioOption): string[] {
   return alias === undefined ? [name] : [name, alias];
 }
 
@@ -25,7 +25,7 @@ const BY_SPELLING = groupBy(
 const ENGINES_BY_NAME = new Map(ENGINES.map((engine) => [engine.name, engine]));
 
 /** Where engines share a name: this engine's option, or else the first. */
-export function findOption(spelling: string, engine?: string): Option | undefined {
+export function findOption(spelling: string, engine?: string): FioOption | undefined {
   const entries = BY_SPELLING.get(spelling);
   const own = engine && entries?.find(({ option }) => option.engines?.includes(engine));
   return (own || entries?.[0])?.option;
@@ -48,7 +48,7 @@ export function engineFamily(name: string): string {
   return name.replace(/_cmd$|_async$|(?<=^net)splice$|^(?:file|dir)(?=stat$)/, '');
 }
 
-export function defaultOf({ type, initial }: Option): Plain | undefined {
+export function defaultOf({ type, initial }: FioOption): Plain | undefined {
   return initial === undefined ? undefined : readValue(type, initial, 1024).value;
 }
 

@@ -21,7 +21,7 @@ import {
   TEXT,
   topic,
   type NumberType,
-  type Option,
+  type FioOption,
 } from './option';
 
 const ON = { initial: '1' } as const;
@@ -49,7 +49,7 @@ const RW = oneOf(
   { synonyms: { readwrite: 'rw' }, since: { randtrimwrite: 33 }, checkSuffix: checkSequence },
 );
 
-export const WORKLOAD_OPTIONS: readonly Option[] = [
+export const WORKLOAD_OPTIONS: readonly FioOption[] = [
   ...topic('I/O pattern', { effects: 'none' }, [
     option(
       'rw readwrite',

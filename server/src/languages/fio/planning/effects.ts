@@ -4,20 +4,20 @@ import type { FioFile, FioJob } from '#common/plan/fio';
 import type { Command, UnlistedEffect, Write } from '#common/plan/plan';
 import { shortened, sizeText } from '#common/words';
 import { countClones, reportedName, textOf, type Job } from '../model/job';
-import { engineOf, type Assignment, type Setting } from '../model/state';
+import { engineOf, type OptionLine, type AppliedOption } from '../model/state';
 import { isVariableName } from '../model/variables';
 import { findEngine } from '../options/table';
 import { lineSpan } from '../syntax/parse';
 import { originIn } from './files';
 
-type Unlisted = Omit<UnlistedEffect, 'rd'>;
+type UnlistedJobEffect = Omit<UnlistedEffect, 'rd'>;
 
 /** These make a program load other code, or change what a shell runs. */
 const ACTIVE_VARIABLE =
   /^(?:LD_\w*|DYLD_\w*|BASH_\w*|BC_\w*|PATH|ENV|IFS|SHELLOPTS|PS4|GCONV_PATH|GLIBC_TUNABLES)$/;
 
 /** `settings` are all lines of the run, since fio loads an engine even if a later line replaces it. */
-export function listCommands(jobs: readonly Job[], settings: readonly Setting[]): Command[] {
+export function listCommands(jobs: readonly Job[], settings: readonly AppliedOption[]): Command[] {
   const libraries = settings
     .filter(({ option, value }) => option.name === 'ioengine' && !findEngine(String(value)))
     .map(({ value, line }): Command => ({
@@ -78,8 +78,8 @@ function listJobCommands(job: Job): Command[] {
 }
 
 /** What is not on the allow list is refused, with its own reason or a general one. */
-export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[] {
-  const found: Unlisted[] = [];
+export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): UnlistedJobEffect[] {
+  const found: UnlistedJobEffect[] = [];
   const add = (name: string, key: string, reason: string): void => {
     found.push({ name, reason, span: originIn(job, key).span });
   };
@@ -115,7 +115,7 @@ export function listUnlistedOptions(job: Job, hasLaterRuns: boolean): Unlisted[]
 }
 
 /** Takes all lines of a run, since a `filename` or `directory` counts even after it is replaced. */
-export function listUnlistedValues(settings: readonly Setting[]): Unlisted[] {
+export function listUnlistedValues(settings: readonly AppliedOption[]): UnlistedJobEffect[] {
   return settings.flatMap((setting) => {
     const { option, text = '', line } = setting;
     const reason = findUncertainty(setting);
@@ -125,7 +125,12 @@ export function listUnlistedValues(settings: readonly Setting[]): Unlisted[] {
   });
 }
 
-function findUncertainty({ option, unknown, value, text = '1' }: Setting): string | undefined {
+function findUncertainty({
+  option,
+  unknown,
+  value,
+  text = '1',
+}: AppliedOption): string | undefined {
   if (unknown && !option.isSecret)
     return 'Its value is calculated on the target, so BenchLens cannot check it. Write the number, or use a variable.';
   if (option.effects !== 'listed') return undefined;
@@ -136,7 +141,7 @@ function findUncertainty({ option, unknown, value, text = '1' }: Setting): strin
     : undefined;
 }
 
-export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
+export function listUnlistedFiles({ files }: FioJob): UnlistedJobEffect[] {
   return files.flatMap(({ path, role, effects, option, span }) => {
     if (role === 'data' && path === '-') {
       return {
@@ -157,7 +162,7 @@ export function listUnlistedFiles({ files }: FioJob): Unlisted[] {
   });
 }
 
-export function listUnlistedVariables(lines: readonly Assignment[]): Unlisted[] {
+export function listUnlistedVariables(lines: readonly OptionLine[]): UnlistedJobEffect[] {
   return lines.flatMap(({ uses, line }) =>
     uses
       .filter(({ name }) => ACTIVE_VARIABLE.test(name) || !isVariableName(name))

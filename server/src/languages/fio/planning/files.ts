@@ -16,7 +16,7 @@ import {
   verifies,
   type Job,
 } from '../model/job';
-import { engineOf, pathsOf, valueOf, type Setting } from '../model/state';
+import { engineOf, pathsOf, valueOf, type AppliedOption } from '../model/state';
 
 import { findEngine } from '../options/table';
 import { lineSpan } from '../syntax/parse';
@@ -32,7 +32,7 @@ export interface Worker {
   readonly position: number;
 }
 
-type Origin = Pick<FioFile, 'option' | 'span'>;
+type FileOrigin = Pick<FioFile, 'option' | 'span'>;
 
 /** fio cuts a job's name when it saves the state of a verification, though not when it loads one. */
 const SAVED_NAME_BYTES = 63;
@@ -124,7 +124,7 @@ export function listDataEffects(job: Job): FileEffect[] {
   return [...new Set([...own, ...(ENGINE_EFFECTS.get(engine) ?? [])])];
 }
 
-function isAbsolute(setting: Setting | undefined): boolean {
+function isAbsolute(setting: AppliedOption | undefined): boolean {
   const { value } = setting ?? { value: 0 };
   return value !== 0 && !(typeof value === 'string' && value.endsWith('%'));
 }
@@ -133,7 +133,7 @@ function listDataFiles(job: Job, workers: readonly Worker[], most: number): FioF
   const effects = listDataEffects(job);
   if (effects.length === 0) return [];
   const findLength = createLengthFinder(job);
-  const toFile = (path: string, index: number, clone: number, origin: Origin): FioFile => {
+  const toFile = (path: string, index: number, clone: number, origin: FileOrigin): FioFile => {
     const bytes = findLength(index, clone);
     return { path, role: 'data', effects, ...(bytes && { bytes }), ...origin };
   };
@@ -193,7 +193,7 @@ function createLengthFinder(job: Job): (index: number, clone: number) => number 
 }
 
 /** An offset in percent stays in force when a later line gives one in bytes. */
-function hasShare(setting: Setting | undefined): boolean {
+function hasShare(setting: AppliedOption | undefined): boolean {
   for (let each = setting; each; each = each.replaces) {
     if (typeof each.value !== 'number') return true;
   }
@@ -267,12 +267,12 @@ function listOwnFiles({ job, name, position }: Worker): FioFile[] {
   return files;
 }
 
-function originOf({ option, line }: Setting): Origin {
+function originOf({ option, line }: AppliedOption): FileOrigin {
   return { option: option.name, span: lineSpan(line) };
 }
 
 /** The first of some options that the job has, or else its header. */
-export function originIn({ settings, section }: Job, ...keys: string[]): Origin {
+export function originIn({ settings, section }: Job, ...keys: string[]): FileOrigin {
   const setting = keys.map((key) => settings.get(key)).find(Boolean);
   if (setting) return originOf(setting);
   if (!section.header) throw new Error('A job has no header.');

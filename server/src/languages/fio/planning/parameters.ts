@@ -20,8 +20,8 @@ import {
   pathsOf,
   storedValue,
   valueOf,
-  type Assignment,
-  type Setting,
+  type OptionLine,
+  type AppliedOption,
 } from '../model/state';
 import { readSplit } from '../options/forms';
 import { readSize } from '../options/numbers';
@@ -33,7 +33,7 @@ export interface RunContext {
   readonly hasExitall: boolean;
   readonly secrets: Secrets;
   /** The lines that only an engine from a library can read. */
-  readonly foreign: readonly Assignment[];
+  readonly foreign: readonly OptionLine[];
 }
 
 const SET_APART = new Set(['filename', 'directory', 'nrfiles', 'wait_for', 'exitall']);
@@ -140,7 +140,7 @@ function describeFiles(job: Job): Pick<JobParameters, 'filename' | 'directory' |
   };
 }
 
-const tidyPaths = memoize((setting: Setting) => pathsOf(setting).map(tidyPath));
+const tidyPaths = memoize((setting: AppliedOption) => pathsOf(setting).map(tidyPath));
 
 /** `..` stays, since it may follow a link. */
 export function tidyPath(path: string): string {
@@ -149,7 +149,7 @@ export function tidyPath(path: string): string {
 }
 
 /** Writes the sizes inside a text as bytes. */
-const normalise = memoize((setting: Setting): Plain | undefined => {
+const normalise = memoize((setting: AppliedOption): Plain | undefined => {
   const { option, base = 1024, text } = setting;
   const value = storedValue(setting) ?? text;
   if (typeof value !== 'string') return value;

@@ -16,8 +16,8 @@ import { findRequirement } from '../checks/options';
 import { LIMITS } from '../limits';
 import { isOn, numberOf, type Job } from '../model/job';
 import type { JobFile, JobSet, SweepPoint } from '../model/jobFile';
-import { isSetting, type Assignment, type Setting } from '../model/state';
-import type { Section } from '../model/text';
+import { isSetting, type OptionLine, type AppliedOption } from '../model/state';
+import type { JobSection } from '../model/text';
 import { lookUp } from '../model/variables';
 import { releaseText } from '../options/option';
 import { getSecrets } from '../secrets';
@@ -49,7 +49,7 @@ export interface PlannedPoint {
 /** What is the same for all points of a file. */
 export interface FileContext {
   readonly file: JobFile;
-  readonly globals: readonly Section[];
+  readonly globals: readonly JobSection[];
   readonly hasExitall: boolean;
   /** By the names of their sets. */
   readonly directives: ReadonlyMap<string, Directives>;
@@ -175,10 +175,10 @@ function planJobs(
 function selectLines(
   { jobs, stateOf }: SweepPoint,
   { globals, hasExitall }: FileContext,
-): { sections: FioSection[]; lines: Assignment[] } {
+): { sections: FioSection[]; lines: OptionLine[] } {
   const end = jobs.at(-1)?.section.lastLine ?? 0;
   const names = new Map(jobs.map(({ section, name }) => [section, name]));
-  const waits = new Set<Assignment | undefined>(
+  const waits = new Set<OptionLine | undefined>(
     jobs.filter((job) => findAwaited(job, jobs)).map(({ settings }) => settings.get('wait_for')),
   );
   const below = globals.findIndex(({ lastLine }) => lastLine > end);
@@ -223,7 +223,7 @@ function listEntries(workers: readonly Worker[]): FioEntry[] {
   }));
 }
 
-function findNeeds(settings: readonly Setting[]): FioRun['needs'] {
+function findNeeds(settings: readonly AppliedOption[]): FioRun['needs'] {
   const needs = settings.map((setting) => ({ ...findRequirement(setting), setting }));
   const [newest] = needs
     .filter(({ release }) => release > 0)

@@ -6,7 +6,7 @@ import { spanInLine, type Span } from '#common/span';
 import { lazy } from '#server/languages/shared/lazy';
 
 /** A line that is not empty. */
-export interface Line {
+export interface JobFileLine {
   readonly kind: 'header' | 'include' | 'option' | 'comment';
   readonly source: SourceFile;
   readonly number: number;
@@ -33,7 +33,7 @@ const Name = token('Name', /[^=#;\r\n]+/);
 const VOCABULARY = [Blank, LineBreak, Comment, Header, Include, Value, Name];
 
 interface Statement {
-  readonly kind: Line['kind'];
+  readonly kind: JobFileLine['kind'];
   readonly first: IToken;
   readonly value?: IToken | undefined;
 }
@@ -45,8 +45,8 @@ class JobFileParser extends EmbeddedActionsParser {
     this.performSelfAnalysis();
   }
 
-  readonly file = this.RULE('file', (source: SourceFile): Line[] => {
-    const lines: Line[] = [];
+  readonly file = this.RULE('file', (source: SourceFile): JobFileLine[] => {
+    const lines: JobFileLine[] = [];
     let number = 1;
     let start = 0;
     this.MANY(() => {
@@ -79,7 +79,7 @@ class JobFileParser extends EmbeddedActionsParser {
 const lexer = lazy(() => new Lexer(VOCABULARY, { positionTracking: 'onlyOffset' }));
 const jobFileParser = lazy(() => new JobFileParser());
 
-export const parse = memoize((source: SourceFile): readonly Line[] => {
+export const parse = memoize((source: SourceFile): readonly JobFileLine[] => {
   const parser = jobFileParser();
   parser.input = lexer().tokenize(`${source.text}\n`).tokens;
   const lines = parser.file(source);
@@ -93,7 +93,7 @@ function toLine(
   start: number,
   statement: Statement | undefined,
   comment: IToken | undefined,
-): Line | undefined {
+): JobFileLine | undefined {
   const remark = comment && { column: comment.startOffset - start + 1, text: comment.image };
   const text = statement ? stripEnd(statement.first.image + (statement.value?.image ?? '')) : '';
   if (!statement || text === '') {
@@ -111,21 +111,21 @@ export function stripEnd(text: string): string {
 }
 
 /** Of some characters of its text, or of all. */
-export function lineSpan(line: Line, from = 0, to = line.text.length): Span {
+export function lineSpan(line: JobFileLine, from = 0, to = line.text.length): Span {
   return spanInLine(line.source.path, line.number, line.column + from, line.column + to);
 }
 
 /** What stands before `=`, as it is written. */
-export function lineName({ text }: Line): string {
+export function lineName({ text }: JobFileLine): string {
   return stripEnd(text.split('=', 1)[0] ?? '');
 }
 
-export function nameSpan(line: Line): Span {
+export function nameSpan(line: JobFileLine): Span {
   return lineSpan(line, 0, lineName(line).length || line.text.length);
 }
 
 /** Of the whole line, where it has no value. */
-export function valueSpan(line: Line): Span {
+export function valueSpan(line: JobFileLine): Span {
   const start = line.text.indexOf('=') + 1;
   return start === line.text.length ? lineSpan(line) : lineSpan(line, start);
 }

@@ -4,7 +4,7 @@ import { replacement, type FindingDetails } from '#server/languages/shared/findi
 import { listed, shortened } from '#common/words';
 import type { MolproReporter } from '../findings';
 import type { InputModel } from '../model/input';
-import { parseAmounts, parseNumber, WORD_BYTES, type Amount } from '../model/memory';
+import { parseAmounts, parseNumber, WORD_BYTES, type MemoryAmount } from '../model/memory';
 import { splitFields, wordSpan, type InputCard } from '../syntax/card';
 import { spanBetween, spanOf, type TextSlice } from '../syntax/slice';
 import { FILE_STATUSES, MEMORY_NAMES } from '../keywords/options';
@@ -60,7 +60,7 @@ function isAmount({ text }: TextSlice, name: TextSlice | undefined, input: Input
   return name ? amount >= 0 : amount > 0;
 }
 
-function checkUnit({ value, unit }: Amount, report: MolproReporter): void {
+function checkUnit({ value, unit }: MemoryAmount, report: MolproReporter): void {
   if (!value || !unit || /^([kmg]|[kmg]?w(ords?)?)$/i.test(unit.text)) return;
   const span = spanOf(unit);
   const letter = unit.text.charAt(0);

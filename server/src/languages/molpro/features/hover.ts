@@ -4,7 +4,7 @@ import type { Position } from '#common/span';
 import { counted, markdownText, shortened, sizeText } from '#common/words';
 import { toPhrase } from '../model/directives';
 import type { InputModel } from '../model/input';
-import { parseAmounts, WORD_BYTES, countWords, type Amount } from '../model/memory';
+import { parseAmounts, WORD_BYTES, countWords, type MemoryAmount } from '../model/memory';
 import { contains, lineAt, spanOf } from '../syntax/slice';
 import { wordSpan, type InputCard, parseSettings, findMarker } from '../syntax/card';
 import { findCommand, DIRECTIVES } from '../keywords/commands';
@@ -60,7 +60,7 @@ function wordDoc(card: InputCard, { owners, procedures }: InputModel): string | 
   return doc === undefined ? undefined : `**${markdownText(shortened(word))}**: ${doc}`;
 }
 
-function amountText(amount: Amount): string | undefined {
+function amountText(amount: MemoryAmount): string | undefined {
   const name = amount.name?.text.toLowerCase();
   if (!amount.value || name === 'ga_prealloc') return undefined;
   const lead = name === undefined ? '' : `${markdownText(shortened(name))}: `;

@@ -5,10 +5,10 @@ import { isStep, procedureName, type InputModel } from '../model/input';
 import { GEOMETRY_WORDS, restOf, wordSpan, type InputCard } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
-type Section = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
+type OutlineKind = 'title' | 'data' | 'step' | 'procedure' | 'block' | 'include';
 
 /** A card with all that belongs to it: its braces, its rows, or its body. */
-interface Extent {
+interface CardExtent {
   readonly card: InputCard;
   readonly first: InputCard;
   readonly last: InputCard;
@@ -55,7 +55,7 @@ function listCards({ cards }: InputModel, file: string): InputCard[] {
   return again < 0 ? own : own.slice(0, again);
 }
 
-function listExtents(input: InputModel, file: string): Extent[] {
+function listExtents(input: InputModel, file: string): CardExtent[] {
   const cards = listCards(input, file).filter(({ kind }) => kind !== 'comment');
   return cards.map((card, index) => {
     const before = cards[index - 1];
@@ -90,7 +90,7 @@ function isData({ kind, word }: InputCard): boolean {
   return kind === 'command' && (word === 'basis' || GEOMETRY_WORDS.has(word));
 }
 
-function classifySection({ card, first }: Extent, input: InputModel): Section | undefined {
+function classifySection({ card, first }: CardExtent, input: InputModel): OutlineKind | undefined {
   const { kind, word } = card;
   if (kind === 'title' || kind === 'include') return kind;
   if (kind === 'proc' || kind === 'bracedProc') return 'procedure';
@@ -102,7 +102,7 @@ function classifySection({ card, first }: Extent, input: InputModel): Section | 
 
 function describeCard(
   card: InputCard,
-  section: Section,
+  section: OutlineKind,
 ): Pick<OutlineEntry, 'label' | 'detail' | 'nameSpan'> {
   if (section === 'procedure') {
     const name = procedureName(card);

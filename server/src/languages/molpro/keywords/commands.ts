@@ -7,9 +7,9 @@ interface CommandInfo {
 }
 
 /** What each command or directive does. Blanks separate the names of one. */
-type Table = Readonly<Record<string, string>>;
+type CommandDocs = Readonly<Record<string, string>>;
 
-const STEPS: Table = {
+const STEPS: CommandDocs = {
   iotest:
     'Times sequential writes (SW), sequential reads (SR) and seeks (SL) in the scratch directory. Its arguments are not published, so BenchLens passes them on unchecked.',
   'blastest gatest mpptune': 'A test of the installation.',
@@ -61,7 +61,7 @@ const STEPS: Table = {
   plugin: 'Runs another program.',
 };
 
-const OTHERS: Table = {
+const OTHERS: CommandDocs = {
   memory: 'The memory of each process, in words of 8 bytes: `memory,500,m` is 4 GB.',
   file: 'Makes one of the numbered files permanent: `file,number,name[,status]`. File 1 holds the integrals, and file 2 the wavefunctions.',
   include: "Reads cards from a file in the launch directory, or else from Molpro's library.",
@@ -120,7 +120,7 @@ export const COMMANDS: ReadonlyMap<string, CommandInfo> = new Map<string, Comman
 const PREFIXES = /^(?:(?:df|ldf|pno|eom)-)+/;
 const SUFFIXES = /(?:[([].*|-t|-[fr]12.*|\+)$/;
 
-const DIRECTIVE_DOCS: Table = {
+const DIRECTIVE_DOCS: CommandDocs = {
   wf: 'The wavefunction: `wf,electrons,symmetry,spin`, where spin is 2S.',
   occ: 'The number of occupied orbitals in each symmetry.',
   closed: 'The number of doubly occupied orbitals in each symmetry.',
@@ -184,7 +184,7 @@ export function isKnownWord(word: string): boolean {
   return findCommand(word) !== undefined || DIRECTIVES.has(word.replace(/_.*/, ''));
 }
 
-function byName(table: Table): [name: string, doc: string][] {
+function byName(table: CommandDocs): [name: string, doc: string][] {
   return Object.entries(table).flatMap(([names, doc]) =>
     names.split(' ').map((name): [string, string] => [name, doc]),
   );

@@ -5,7 +5,7 @@ import { grouped, listed, markdownText, sizeText } from '#common/words';
 export type IoSettings = Omit<IoTest, 'test'>;
 export type SettingKey = keyof IoSettings;
 
-interface Setting<Value> {
+interface IoSettingSpec<Value> {
   readonly doc: string;
   /** The first is the default. */
   readonly examples: readonly string[];
@@ -26,7 +26,7 @@ export const DEFAULTS: IoSettings = {
   cache: false,
 };
 
-export const SETTINGS: { readonly [Key in SettingKey]: Setting<IoSettings[Key]> } = {
+export const SETTINGS: { readonly [Key in SettingKey]: IoSettingSpec<IoSettings[Key]> } = {
   length: {
     doc: 'The amount of data that each job writes and reads, rounded down to whole transfers.',
     examples: ['200m', '1g', '10g'],

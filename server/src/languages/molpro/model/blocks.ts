@@ -7,7 +7,7 @@ import { LIMITS, MOLPRO_LIMITS } from '../limits';
 import { wordSpan, type InputCard, type CardKind } from '../syntax/card';
 import { lineAt, lineOf, spanBetween, spanOf } from '../syntax/slice';
 
-type Closers = Map<InputCard, InputCard>;
+type ClosingCards = Map<InputCard, InputCard>;
 
 const CLOSING_WORDS: Readonly<Partial<Record<CardKind, string>>> = {
   do: 'enddo',
@@ -26,8 +26,8 @@ const OPENING_KINDS: Readonly<Partial<Record<CardKind, CardKind>>> = {
 const CARDS_IN_TEXT = /;\s*(do|if|else|end ?do|end ?if|proc|endproc)\b|;[^;]*\{/i;
 
 /** Each family has its own stack, since nothing says that they must nest in each other. */
-export function pairBlocks(cards: readonly InputCard[], report: MolproReporter): Closers {
-  const closers: Closers = new Map();
+export function pairBlocks(cards: readonly InputCard[], report: MolproReporter): ClosingCards {
+  const closers: ClosingCards = new Map();
   const hidesCards = cards.some(
     ({ kind, text }) => (kind === 'text' || kind === 'title') && CARDS_IN_TEXT.test(text),
   );
@@ -40,7 +40,11 @@ export function pairBlocks(cards: readonly InputCard[], report: MolproReporter):
   return closers;
 }
 
-function pairBraces(cards: readonly InputCard[], closers: Closers, report?: MolproReporter): void {
+function pairBraces(
+  cards: readonly InputCard[],
+  closers: ClosingCards,
+  report?: MolproReporter,
+): void {
   const opened: InputCard[] = [];
   for (const [index, card] of cards.entries()) {
     if (card.kind === 'open') push(opened, card);
@@ -64,7 +68,7 @@ function isPartOfText({ source, start }: InputCard, before: InputCard | undefine
 function pairWords(
   cards: readonly InputCard[],
   family: readonly CardKind[],
-  closers: Closers,
+  closers: ClosingCards,
   report?: MolproReporter,
 ): void {
   const opened: InputCard[] = [];

@@ -2,7 +2,7 @@ import { splitFields, type InputCard } from '../syntax/card';
 import { partOf, type TextSlice } from '../syntax/slice';
 
 /** One amount of a `memory` card, such as `500,m` or `ga=2g`. */
-export interface Amount {
+export interface MemoryAmount {
   name?: TextSlice;
   value?: TextSlice;
   unit?: TextSlice;
@@ -13,9 +13,9 @@ export const WORD_BYTES = 8;
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[de][+-]?\d+)?/i;
 const FACTORS: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, g: 1e9 };
 
-export function parseAmounts(card: InputCard): Amount[] {
+export function parseAmounts(card: InputCard): MemoryAmount[] {
   const fields = splitFields(card);
-  const amounts: Amount[] = [];
+  const amounts: MemoryAmount[] = [];
   for (const [index, field] of fields.entries()) {
     if (field.text === '=') continue;
     const last = amounts.at(-1);
@@ -33,13 +33,13 @@ export function parseNumber(text: string): number | undefined {
 }
 
 /** Absent without a unit, since versions of Molpro differ on what a bare number counts. */
-export function countWords({ value, unit }: Amount): number | undefined {
+export function countWords({ value, unit }: MemoryAmount): number | undefined {
   const amount = parseNumber(value?.text ?? '');
   const factor = FACTORS[unit?.text.charAt(0).toLowerCase() ?? ''];
   return amount === undefined || factor === undefined ? undefined : Math.round(amount * factor);
 }
 
-function withUnit(field: TextSlice): Amount {
+function withUnit(field: TextSlice): MemoryAmount {
   const length = NUMBER.exec(field.text)?.[0].length ?? 0;
   if (length === 0 || !/^[a-z]+$/i.test(field.text.slice(length))) return { value: field };
   return { value: partOf(field, 0, length), unit: partOf(field, length) };

@@ -56,13 +56,13 @@ function shownPart(card: InputCard): TextSlice {
   return partOf(line, card.start - line.start);
 }
 
-interface Block {
+interface DataBlock {
   readonly rows: readonly InputCard[];
   readonly isBraced: boolean;
 }
 
 /** The data that a card opens, which is shown as a part of it. */
-function findDataBlock(cards: readonly InputCard[], owner: number): Block {
+function findDataBlock(cards: readonly InputCard[], owner: number): DataBlock {
   const rows: InputCard[] = [];
   let isBraced = false;
   if (cards[owner]?.kind === 'comment') return { rows, isBraced };
@@ -74,7 +74,7 @@ function findDataBlock(cards: readonly InputCard[], owner: number): Block {
   return { rows, isBraced };
 }
 
-function blockText({ rows, isBraced }: Block): string {
+function blockText({ rows, isBraced }: DataBlock): string {
   if (rows.length === 0) return '';
   const data = rows.map(({ text }) => oneLine(text)).join('; ');
   return isBraced ? `{${data}}` : `; ${data}`;

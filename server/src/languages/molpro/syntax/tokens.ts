@@ -31,10 +31,10 @@ export const Open = category('Open');
 export const Close = category('Close');
 export const Row = category('Row');
 
-type Condition = (before: readonly IToken[]) => boolean;
+type TokenCondition = (before: readonly IToken[]) => boolean;
 
 /** A token that counts only after certain others. The pattern must be sticky. */
-function after(holds: Condition, pattern: RegExp, firsts: string): Omit<ITokenConfig, 'name'> {
+function after(holds: TokenCondition, pattern: RegExp, firsts: string): Omit<ITokenConfig, 'name'> {
   const exec: CustomPatternMatcherFunc = (text, offset, before) => {
     pattern.lastIndex = offset;
     return holds(before) ? pattern.exec(text) : null;
@@ -48,7 +48,7 @@ function startsCard(before: readonly IToken[]): boolean {
 }
 
 /** Whether the card before, on this line or the last, ends in the name of a block. */
-function follows(name: RegExp): Condition {
+function follows(name: RegExp): TokenCondition {
   return (before) => {
     const last = before.at(-1);
     const piece = last && tokenMatcher(last, Separator) ? before.at(-2) : last;

@@ -55,7 +55,7 @@ const ARGUMENT =
   /^:?\s*(?:(?:read|write)\.)?(?:iops|throughput|mean|max|p[\d.]+|rounds|track)\s*[<>≤≥=]/i;
 
 /** The start of the words of a directive, or of a comment that was probably meant as one. */
-interface Head {
+interface DirectiveHead {
   readonly start: number;
   readonly end: number;
   /** Absent where none is close to what is written. */
@@ -114,7 +114,7 @@ export function parseDirective(
   return { ...bare, conditions };
 }
 
-function readHead(comment: string): Head | undefined {
+function readHead(comment: string): DirectiveHead | undefined {
   const match = HEAD.exec(comment);
   if (!match) return undefined;
   const [whole, lead = '', first = '', joint = '', second = ''] = match;

@@ -10,9 +10,9 @@ import { isLiteral } from '../syntax/statements';
 import { hasHostMarker } from '../syntax/substitution';
 import { endLineOf, forEachItem, isNear, linesOf } from './cursor';
 
-type Lines = Pick<Span, 'line' | 'endLine'>;
+type LineRange = Pick<Span, 'line' | 'endLine'>;
 
-const ALL_LINES: Lines = { line: 1, endLine: Infinity };
+const ALL_LINES: LineRange = { line: 1, endLine: Infinity };
 
 /**
  * Changes only what Vdbench never sees: indentation, trailing white space, runs of empty lines
@@ -39,7 +39,11 @@ export function formatEdits(profile: Profile, file: string, indent: string): Edi
 }
 
 /** Spells out each abbreviation whose full form means the same, in some lines or in all. */
-export function spellOutEdits(profile: Profile, file: string, lines: Lines = ALL_LINES): Edit[] {
+export function spellOutEdits(
+  profile: Profile,
+  file: string,
+  lines: LineRange = ALL_LINES,
+): Edit[] {
   return keywordEdits(profile, file, lines, (item, definition) => {
     if (!isSectionKnown(profile, definition)) return undefined;
     const full = fullKeyword(item);
@@ -111,7 +115,7 @@ function readsTheSame(item: Item, keyword: string, section: Section, profile: Pr
 function keywordEdits(
   profile: Profile,
   file: string,
-  { line, endLine }: Lines,
+  { line, endLine }: LineRange,
   spell: (item: Item, definition: Definition) => string | undefined,
 ): Edit[] {
   const isHarmless = createSafetyTest(profile);

@@ -5,9 +5,9 @@ import type { Profile } from '../model/profile';
 import { isLiteral, spanOf } from '../syntax/statements';
 import type { Extent } from '../syntax/tree';
 import { forEachItem } from './cursor';
-import { lookUp, lookupRule, memoizePerWord, type Lookup } from './mentions';
+import { lookUp, lookupRule, memoizePerWord, type ReferenceLookup } from './mentions';
 
-interface Part extends Extent {
+interface HighlightedExtent extends Extent {
   readonly type: Highlight['type'];
   readonly isDeclaration?: boolean;
 }
@@ -32,7 +32,7 @@ export function getHighlights(profile: Profile, file: string): Highlight[] {
   return withoutOverlaps([...variables, ...found].filter(({ span }) => span.file === file));
 }
 
-function headParts({ syntax }: Item, { isTemplate }: Definition): Part[] {
+function headParts({ syntax }: Item, { isTemplate }: Definition): HighlightedExtent[] {
   const { start, keywordEnd, valueStart, end } = syntax;
   return [
     { start, end: keywordEnd, type: 'keyword' },
@@ -43,15 +43,19 @@ function headParts({ syntax }: Item, { isTemplate }: Definition): Part[] {
 function itemParts(
   item: Item,
   { section }: Definition,
-  exists: (lookup: Lookup, word: string) => boolean,
-): Part[] {
+  exists: (lookup: ReferenceLookup, word: string) => boolean,
+): HighlightedExtent[] {
   if (!item.keyword) return [];
   const { start, keywordEnd, entries } = item.syntax;
   const lookup = lookupRule(item, section);
   const names = lookup ? entries.filter(({ text }) => exists(lookup, text)) : [];
   return [
     { start, end: keywordEnd, type: 'property' },
-    ...names.map((name): Part => ({ start: name.start, end: name.end, type: 'class' })),
+    ...names.map((name): HighlightedExtent => ({
+      start: name.start,
+      end: name.end,
+      type: 'class',
+    })),
   ];
 }
 

@@ -19,7 +19,7 @@ import { treeSummary } from './describe';
 import { fullKeyword, isKeywordLiteral, isSectionKnown } from './format';
 
 /** What the workloads of a raw job run on. */
-interface Storage {
+interface SdThreadTotals {
   readonly sds: number;
   /** The sum of the sds' own settings. */
   readonly threads: number;
@@ -28,7 +28,7 @@ interface Storage {
 export function getHints(profile: Profile, range: Span): Hint[] {
   const fsds = profile.sections.fsd.filter((fsd) => endsIn(fsd, range));
   const jobs = profile.jobs.filter(({ rd }) => endsIn(rd, range));
-  const known = new Map<string, Storage>();
+  const known = new Map<string, SdThreadTotals>();
   const hints = [
     ...abbreviationHints(profile, range),
     ...fsds.flatMap((fsd) => hintAfter(fsd, treeSummary(fsd))),
@@ -67,7 +67,7 @@ function hintAfter(definition: Definition, text: string | undefined): Hint[] {
 export function concurrencyText(
   job: RdJob,
   profile: Profile,
-  known = new Map<string, Storage>(),
+  known = new Map<string, SdThreadTotals>(),
 ): string | undefined {
   // On concatenated sds, threads count for all of them together.
   const isConcatenated = valueOf(profile.general, 'concatenatesds') === true;
@@ -104,7 +104,7 @@ function boundsText(job: RdJob, totalFor: (onRd?: number) => number): string | u
 }
 
 /** Many jobs have the same references, whose sds are then added up once. */
-function sumStorage({ workloads }: RdJob, known: Map<string, Storage>): Storage {
+function sumStorage({ workloads }: RdJob, known: Map<string, SdThreadTotals>): SdThreadTotals {
   const selections = new Map(workloads.map((each) => [each.reference?.syntax.text, each.targets]));
   const key = [...selections.keys()].join('\n');
   const remembered = known.get(key);

@@ -12,7 +12,7 @@ import { spanOf } from '../syntax/statements';
 import type { ValueEntry, Extent } from '../syntax/tree';
 
 /** How the words of a reference find definitions. */
-export interface Lookup {
+export interface ReferenceLookup {
   readonly kind: DefinitionKind;
   /** `name` takes no wildcards. `system` takes them, and also finds a host by its machine. */
   readonly by: 'name' | 'wildcard' | 'system';
@@ -21,13 +21,13 @@ export interface Lookup {
 /** One name, wildcard or range in a reference. */
 export interface Mention extends Extent {
   readonly item: Item;
-  readonly lookup: Lookup;
+  readonly lookup: ReferenceLookup;
   /** The name, the wildcard, or each name of the range. */
   readonly patterns: readonly string[];
 }
 
 /** Returns nothing for an item that is no reference. */
-export function lookupRule({ keyword, key }: Item, section: Section): Lookup | undefined {
+export function lookupRule({ keyword, key }: Item, section: Section): ReferenceLookup | undefined {
   // An sd's `replay` takes device numbers too, so its type does not count as a reference.
   if (key === 'replay' && keyword === findKeyword('sd', key)) return { kind: 'rg', by: 'name' };
   const kind = keyword?.type.refersTo;
@@ -61,7 +61,11 @@ export function findMatches(
 }
 
 /** The definitions that one word of a reference finds, in their order. */
-export function lookUp({ catalogs }: Profile, lookup: Lookup, pattern: string): Definition[] {
+export function lookUp(
+  { catalogs }: Profile,
+  lookup: ReferenceLookup,
+  pattern: string,
+): Definition[] {
   const catalog = catalogs[lookup.kind];
   if (lookup.by === 'system') {
     return catalog.members.filter((host) => finds(lookup, pattern, host, host.name));
@@ -70,15 +74,20 @@ export function lookUp({ catalogs }: Profile, lookup: Lookup, pattern: string): 
 }
 
 /** Whether a word would find a definition, if that had this name. */
-export function finds({ by }: Lookup, pattern: string, member: Definition, name: string): boolean {
+export function finds(
+  { by }: ReferenceLookup,
+  pattern: string,
+  member: Definition,
+  name: string,
+): boolean {
   if (by === 'name') return pattern === name;
   return matches(pattern, name) || (by === 'system' && matches(pattern, systemOf(member)));
 }
 
 /** Thousands of workloads may repeat one wildcard, so each word is worked out once. */
 export function memoizePerWord<T>(
-  answer: (lookup: Lookup, pattern: string) => T,
-): (lookup: Lookup, pattern: string) => T {
+  answer: (lookup: ReferenceLookup, pattern: string) => T,
+): (lookup: ReferenceLookup, pattern: string) => T {
   const known = new Map<string, { readonly value: T }>();
   return (lookup, pattern) => {
     const key = `${lookup.kind} ${lookup.by} ${pattern}`;
@@ -124,7 +133,7 @@ export function successorOf(name: string): string | undefined {
   return isPlain ? `${stem}${Number(number) + 1}` : undefined;
 }
 
-function splitMentions(item: Item, lookup: Lookup): Mention[] {
+function splitMentions(item: Item, lookup: ReferenceLookup): Mention[] {
   const groups: ValueEntry[][] = [];
   for (const entry of item.syntax.entries) {
     const last = groups.at(-1);

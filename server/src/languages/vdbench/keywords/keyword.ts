@@ -44,7 +44,7 @@ export interface ValueType {
   readonly syntax: string;
   readonly unit?: Unit;
   /** Offered in completion. */
-  readonly offers?: readonly Offer[];
+  readonly offers?: readonly SuggestedValue[];
   readonly refersTo?: DefinitionKind;
   /** The value is a shell command, or a list of them. */
   readonly isCommand?: true;
@@ -52,7 +52,7 @@ export interface ValueType {
   read(value: Value, report: ReportProblem): Plain | undefined;
 }
 
-export interface Offer {
+export interface SuggestedValue {
   readonly word: string;
   readonly doc?: string;
   readonly since?: Version;

@@ -16,7 +16,7 @@ import {
   type DirectiveName,
 } from '#server/languages/shared/directives/parse';
 import { lazy } from '#server/languages/shared/lazy';
-import { partOfLine, type Line } from '../syntax/line';
+import { partOfLine, type ProfileLine } from '../syntax/line';
 import type { DirectiveBlock } from '../syntax/readText';
 import { firstItem, itemSpan, listIn, numberOf, numbersIn, setting, valueOf } from './definition';
 import {
@@ -61,7 +61,7 @@ export function readDirectives(profile: Profile, report: DirectiveReporter): Dir
   });
 }
 
-export function toPhrase(line: Line): CommentPart {
+export function toPhrase(line: ProfileLine): CommentPart {
   return { text: line.text, locate: (start, end) => partOfLine(line, start, end) };
 }
 

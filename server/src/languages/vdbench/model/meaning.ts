@@ -10,11 +10,11 @@ import { classify, type ReportProblem } from '../syntax/value';
 import type { Item } from './definition';
 
 /** The section whose keywords apply to an item, or `name` for an item that opens a definition. */
-type Role = Section | 'name';
+type ItemRole = Section | 'name';
 
 /** What an item means in a section. It depends on nothing else, so it is computed once. */
 export interface ItemMeaning extends Pick<Item, 'keyword' | 'key' | 'value' | 'problems'> {
-  readonly role: Role;
+  readonly role: ItemRole;
   readonly version: Version;
 }
 
@@ -26,7 +26,7 @@ const NO_PROBLEMS: readonly ItemProblem[] = [];
 export function readItemCached(
   source: string,
   item: ItemSyntax,
-  role: Role,
+  role: ItemRole,
   version: Version,
 ): ItemMeaning {
   if (role === 'name' && isPlainName(item)) {
@@ -48,7 +48,7 @@ export function readItemCached(
 export function readItem(
   source: string,
   item: ItemSyntax,
-  role: Role,
+  role: ItemRole,
   version: Version,
 ): ItemMeaning {
   const keyword = role === 'name' ? undefined : findKeyword(role, item.keyword);

@@ -1,11 +1,11 @@
 import { LATEST_VERSION } from '#common/configuration/vdbenchVersions';
 import { trimmed } from '#common/plan/vdbenchText';
 import { splitLines, type SourceFile } from '#common/source';
-import type { Line } from '../syntax/line';
+import type { ProfileLine } from '../syntax/line';
 import type { Profile } from './profile';
 
 interface PdmDirective {
-  readonly line: Line;
+  readonly line: ProfileLine;
   readonly word: string;
   readonly argument: string;
 }
@@ -25,7 +25,7 @@ export function pdmDirectives({ root, text, environment }: Profile): PdmDirectiv
   });
 }
 
-function allLines({ path, text }: SourceFile): Line[] {
+function allLines({ path, text }: SourceFile): ProfileLine[] {
   return splitLines(text).map((line, index) => ({
     file: path,
     number: index + 1,

@@ -1,17 +1,17 @@
 import { isSameList } from '#common/lists';
-import type { Line } from './line';
+import type { ProfileLine } from './line';
 import { parseStatement } from './parse';
 import { RecentItems } from './simpleItems';
 import type { Statement } from './statements';
 import type { StatementSyntax } from './tree';
 
 /** A statement of one line, whose number only the cache may change. */
-interface Placed extends Statement {
-  readonly lines: readonly [Omit<Line, 'number'> & { number: number }];
+interface CachedStatement extends Statement {
+  readonly lines: readonly [Omit<ProfileLine, 'number'> & { number: number }];
 }
 
 /** The lines as they are written, or once host markers have repeated some. */
-export type Stage = 'written' | 'expanded';
+export type ExpansionStage = 'written' | 'expanded';
 
 /**
  * Remembers the statements of one document, so that an edit costs one statement's parse.
@@ -19,14 +19,17 @@ export type Stage = 'written' | 'expanded';
  */
 export class SyntaxCache {
   #known = new Map<string, StatementSyntax>();
-  readonly #placed: Record<Stage, (Placed | undefined)[]> = { written: [], expanded: [] };
+  readonly #placed: Record<ExpansionStage, (CachedStatement | undefined)[]> = {
+    written: [],
+    expanded: [],
+  };
   /** Lists over several lines, by their first line. */
-  readonly #joined = new WeakMap<Line, Statement>();
+  readonly #joined = new WeakMap<ProfileLine, Statement>();
   readonly #recentItems = new RecentItems();
   #versions = 0;
 
   /** Moves the statements to where an edit has put their lines, so that none is made again. */
-  realign(lines: readonly Line[]): void {
+  realign(lines: readonly ProfileLine[]): void {
     if (this.#versions++ === 0) return;
     let placed = this.#placed.written;
     const added = lines.length - placed.length;
@@ -46,18 +49,22 @@ export class SyntaxCache {
   }
 
   /** The statement of one line. It stays one object while the line does not change. */
-  place(line: Line, index: number, stage: Stage): Statement {
+  place(line: ProfileLine, index: number, stage: ExpansionStage): Statement {
     const placed = this.#placed[stage];
     const known = placed[index];
     if (known?.lines[0].number === line.number && hasText(known, line)) return known;
     const own = this.#versions > 1 ? detach(line) : line;
-    const statement: Placed = { lines: [own], syntax: this.#parse(own.text), read: undefined };
+    const statement: CachedStatement = {
+      lines: [own],
+      syntax: this.#parse(own.text),
+      read: undefined,
+    };
     placed[index] = statement;
     return statement;
   }
 
   /** The statement of a list over several lines, which are those of placed statements. */
-  join(lines: readonly [Line, ...Line[]]): Statement {
+  join(lines: readonly [ProfileLine, ...ProfileLine[]]): Statement {
     const known = this.#joined.get(lines[0]);
     if (known && isSameList(known.lines, lines)) return known;
     const syntax = this.#parse(lines.map((line) => line.text).join('\n'));
@@ -81,12 +88,12 @@ export class SyntaxCache {
   }
 }
 
-function hasText(statement: Placed | undefined, line: Line): boolean {
+function hasText(statement: CachedStatement | undefined, line: ProfileLine): boolean {
   return statement !== undefined && isSameText(statement.lines[0], line);
 }
 
 /** The same text, made by the same substitutions from the same text. */
-function isSameText(a: Line, b: Line): boolean {
+function isSameText(a: ProfileLine, b: ProfileLine): boolean {
   if (a.text !== b.text || a.file !== b.file) return false;
   if (!a.origin || !b.origin) return a.origin === b.origin;
   return (
@@ -97,7 +104,7 @@ function isSameText(a: Line, b: Line): boolean {
 }
 
 /** A line's text is a slice, which keeps its whole version of the file alive. Only the first may. */
-function detach({ file, number, text, origin }: Line): Line {
+function detach({ file, number, text, origin }: ProfileLine): ProfileLine {
   const copy = ` ${text}`.slice(1);
   return { file, number, text: copy, origin: origin && { ...origin, line: detach(origin.line) } };
 }

@@ -2,7 +2,7 @@ import { indentOf, trimmedLength } from '#common/plan/vdbenchText';
 import { spanInLine, type Span } from '#common/span';
 
 /** A line as Vdbench sees it, which still knows the line that the user wrote. */
-export interface Line {
+export interface ProfileLine {
   readonly file: string;
   readonly number: number;
   readonly text: string;
@@ -11,12 +11,12 @@ export interface Line {
 }
 
 interface Substitution {
-  readonly line: Line;
+  readonly line: ProfileLine;
   readonly marker: string;
   readonly valueLength: number;
 }
 
-export function replaceMarker(line: Line, marker: string, value: string): Line {
+export function replaceMarker(line: ProfileLine, marker: string, value: string): ProfileLine {
   if (!line.text.includes(marker)) return line;
   const text = line.text.split(marker).join(value);
   const origin = { line, marker, valueLength: value.length };
@@ -24,7 +24,7 @@ export function replaceMarker(line: Line, marker: string, value: string): Line {
 }
 
 /** The column in the user's text. An offset inside a value goes to that edge of its variable. */
-export function originalColumn(line: Line, offset: number, edge: 'start' | 'end'): number {
+export function originalColumn(line: ProfileLine, offset: number, edge: 'start' | 'end'): number {
   if (!line.origin) return offset + 1;
   const { line: before, marker, valueLength } = line.origin;
   let shift = 0;
@@ -39,13 +39,13 @@ export function originalColumn(line: Line, offset: number, edge: 'start' | 'end'
   return originalColumn(before, offset - shift, edge);
 }
 
-export function partOfLine(line: Line, start: number, end: number): Span {
+export function partOfLine(line: ProfileLine, start: number, end: number): Span {
   const column = originalColumn(line, start, 'start');
   const endColumn = Math.max(column, originalColumn(line, end, 'end'));
   return spanInLine(line.file, line.number, column, endColumn);
 }
 
-export function wholeLine(line: Line): Span {
+export function wholeLine(line: ProfileLine): Span {
   return partOfLine(
     line,
     Math.min(indentOf(line.text), line.text.length),

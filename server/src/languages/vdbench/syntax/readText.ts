@@ -15,7 +15,7 @@ import {
 import { looksLikeDirective } from '#server/languages/shared/directives/parse';
 import type { Reporter } from '../findings';
 import { LIMITS, MAX_PATH_LENGTH, VDBENCH_LIMITS } from '../limits';
-import { partOfLine, wholeLine, type Line } from './line';
+import { partOfLine, wholeLine, type ProfileLine } from './line';
 import {
   withDirectiveVariables,
   withOverwrites,
@@ -32,12 +32,12 @@ export interface ReadEnvironment {
 
 /** A profile's files, reduced to the lines that Vdbench keeps. */
 export interface ProfileLines {
-  readonly lines: Line[];
+  readonly lines: ProfileLine[];
   /** The comment lines that BenchLens or Vdbench obeys. */
-  readonly directives: Line[];
+  readonly directives: ProfileLine[];
   readonly directiveBlocks: DirectiveBlock[];
   /** The kept lines whose remark may be a directive. */
-  readonly remarkedLines: Line[];
+  readonly remarkedLines: ProfileLine[];
   /** The profile first, then what it includes. */
   readonly sources: SourceFile[];
   readonly includes: Include[];
@@ -48,9 +48,9 @@ export interface ProfileLines {
 
 /** The comments about an rd that stand between two kept lines of one file. */
 export interface DirectiveBlock {
-  readonly comments: Line[];
+  readonly comments: ProfileLine[];
   /** The kept line that follows. */
-  below?: Line;
+  below?: ProfileLine;
   /** The number of the last line among them that is an rd with a comment sign before it. */
   disabledRd?: number;
 }
@@ -112,7 +112,7 @@ function readFile(file: SourceFile, reading: ReadState): void {
   for (const written of splitLines(file.text)) {
     number++;
     if (written === '') continue;
-    const plain: Line = { file: file.path, number, text: written, origin: undefined };
+    const plain: ProfileLine = { file: file.path, number, text: written, origin: undefined };
     if (isComment(written) && looksLikeDirective(written)) {
       if (!block) text.directiveBlocks.push((block = { comments: [] }));
       block.comments.push(readDirective(plain, reading));
@@ -139,7 +139,7 @@ function readFile(file: SourceFile, reading: ReadState): void {
   }
 }
 
-function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
+function substitute(line: ProfileLine, isIncluded: boolean, reading: ReadState): ProfileLine {
   const { environment, text } = reading;
   const { variables, version } = environment;
   if (version === LATEST_VERSION && isComment(line.text)) return line;
@@ -151,7 +151,7 @@ function substitute(line: Line, isIncluded: boolean, reading: ReadState): Line {
 }
 
 /** BenchLens puts variables into its own comments, in every version of Vdbench. */
-function readDirective(line: Line, reading: ReadState): Line {
+function readDirective(line: ProfileLine, reading: ReadState): ProfileLine {
   const { text, environment } = reading;
   keepDirective(line, text);
   return countExpansion(
@@ -160,7 +160,7 @@ function readDirective(line: Line, reading: ReadState): Line {
   );
 }
 
-function countExpansion(line: Line, reading: ReadState): Line {
+function countExpansion(line: ProfileLine, reading: ReadState): ProfileLine {
   const { text } = reading;
   reading.expandedLength += line.text.length;
   if (reading.expandedLength > LIMITS.expandedLength || text.variableUses.length > MAX_USES) {
@@ -171,7 +171,7 @@ function countExpansion(line: Line, reading: ReadState): Line {
 }
 
 /** 5.04.05 takes a host marker directly after `=` for a variable without a value. */
-function checkBareHostMarker(line: Line, report: Reporter): void {
+function checkBareHostMarker(line: ProfileLine, report: Reporter): void {
   const at = line.text.search(/(?<==)[$!]host/);
   if (at < 0) return;
   const span = partOfLine(line, at, at + '$host'.length);
@@ -179,7 +179,7 @@ function checkBareHostMarker(line: Line, report: Reporter): void {
   report.add('too-new', span, message);
 }
 
-function keep(line: Line, lines: Line[]): void {
+function keep(line: ProfileLine, lines: ProfileLine[]): void {
   if (lines.length === VDBENCH_LIMITS.lines) {
     const max = grouped(VDBENCH_LIMITS.lines);
     const message = `Vdbench reads at most ${max} lines, not counting comments and empty lines.`;
@@ -188,7 +188,7 @@ function keep(line: Line, lines: Line[]): void {
   lines.push(line);
 }
 
-function readInclude(line: Line, isNested: boolean, reading: ReadState): void {
+function readInclude(line: ProfileLine, isNested: boolean, reading: ReadState): void {
   if (isNested) {
     refuseInclude(
       line,
@@ -212,19 +212,19 @@ function readInclude(line: Line, isNested: boolean, reading: ReadState): void {
   if (include.file) readFile(include.file, reading);
 }
 
-function refuseInclude(line: Line, message: string, { text, report }: ReadState): void {
+function refuseInclude(line: ProfileLine, message: string, { text, report }: ReadState): void {
   report.add('bad-include', wholeLine(line), message);
   text.includes.push({ span: wholeLine(line), file: undefined });
 }
 
-function keepDirective(line: Line, text: ProfileLines): void {
+function keepDirective(line: ProfileLine, text: ProfileLines): void {
   if (text.directives.push(line) > LIMITS.directives) {
     const message = `BenchLens reads at most ${grouped(LIMITS.directives)} directives in comments.`;
     throw new LimitExceeded(wholeLine(line), message);
   }
 }
 
-function readComment(line: Line, { text, report }: ReadState): void {
+function readComment(line: ProfileLine, { text, report }: ReadState): void {
   if (line.text.includes('benchlens-') || line.text.includes('*pdm')) keepDirective(line, text);
   if (/^\s*\/[\w.-]+([/,)]\S*)?\s*$/.test(line.text)) {
     const message =
@@ -233,7 +233,7 @@ function readComment(line: Line, { text, report }: ReadState): void {
   }
 }
 
-function readEnd(line: Line, { text, report }: ReadState): void {
+function readEnd(line: ProfileLine, { text, report }: ReadState): void {
   text.ends.push(wholeLine(line));
   if (/^eof(\s|$)/.test(trimmed(line.text))) return;
   const indent = indentOf(line.text);
@@ -243,7 +243,7 @@ function readEnd(line: Line, { text, report }: ReadState): void {
 }
 
 /** Finds an included file as Vdbench does when it is started in the profile's folder. */
-function findInclude(line: Line, { root, environment, report }: ReadState): Include {
+function findInclude(line: ProfileLine, { root, environment, report }: ReadState): Include {
   const { files, version } = environment;
   const start = line.text.indexOf('=') + 1;
   const end = Math.max(start, trimmedLength(line.text));

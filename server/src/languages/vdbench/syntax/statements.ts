@@ -4,25 +4,25 @@ import { LimitExceeded, replacement } from '#server/languages/shared/findings';
 import { FINDINGS, type Reporter } from '../findings';
 import { LIMITS } from '../limits';
 import type { ReadStatement } from '../model/definitionIndex';
-import type { Stage, SyntaxCache } from './cache';
-import { originalColumn, wholeLine, type Line } from './line';
+import type { ExpansionStage, SyntaxCache } from './cache';
+import { originalColumn, wholeLine, type ProfileLine } from './line';
 import type { Extent, ItemProblem, StatementSyntax } from './tree';
 
 /** A statement in its place: one line, or the lines that a list runs over. */
 export interface Statement {
-  readonly lines: readonly [Line, ...Line[]];
+  readonly lines: readonly [ProfileLine, ...ProfileLine[]];
   readonly syntax: StatementSyntax;
   /** Only `readStatement` uses this. A WeakMap would cost the garbage collector far more. */
   read: ReadStatement | undefined;
 }
 
 export function buildStatements(
-  lines: readonly Line[],
+  lines: readonly ProfileLine[],
   cache: SyntaxCache,
-  stage: Stage,
+  stage: ExpansionStage,
 ): Statement[] {
   const statements: Statement[] = [];
-  let open: [Line, ...Line[]] | undefined;
+  let open: [ProfileLine, ...ProfileLine[]] | undefined;
   let nesting = 0;
   let length = 0;
   let tokens = 0;
@@ -92,7 +92,7 @@ export function reportProblem(report: Reporter, statement: Statement, problem: I
 }
 
 /** The line that holds an offset of the statement, and the offset within that line. */
-export function locate(statement: Statement, at: number): { line: Line; offset: number } {
+export function locate(statement: Statement, at: number): { line: ProfileLine; offset: number } {
   let offset = at;
   let found = statement.lines[0];
   for (const line of statement.lines) {

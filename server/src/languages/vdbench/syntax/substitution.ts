@@ -6,7 +6,7 @@ import { grouped } from '#common/words';
 import { MAX_FINDINGS, LimitExceeded } from '#server/languages/shared/findings';
 import type { Reporter } from '../findings';
 import { LIMITS } from '../limits';
-import { partOfLine, replaceMarker, wholeLine, type Line } from './line';
+import { partOfLine, replaceMarker, wholeLine, type ProfileLine } from './line';
 
 export interface VariableUse {
   readonly name: string;
@@ -24,11 +24,11 @@ const ANY_HOST_MARKER = /[$!#]host/;
 
 /** Substitutes the variables in a line, and notes each use of one, with or without a value. */
 export function withVariables(
-  line: Line,
+  line: ProfileLine,
   variables: Variables,
   uses: VariableUse[],
   version: Version,
-): Line {
+): ProfileLine {
   if (!line.text.includes('$') && !line.text.includes('!')) return line;
   let result = line;
   // Vdbench's order is arbitrary. Longest first lets `$size2` stand beside `$size`.
@@ -51,10 +51,10 @@ export function withVariables(
 
 /** In a directive, every `$name` before the remark is a variable that needs a value. */
 export function withDirectiveVariables(
-  line: Line,
+  line: ProfileLine,
   variables: Variables,
   uses: VariableUse[],
-): Line {
+): ProfileLine {
   if (!line.text.includes('$')) return line;
   const found: VariableUse[] = [];
   const result = withVariables(line, variables, found, LATEST_VERSION);
@@ -68,7 +68,11 @@ export function withDirectiveVariables(
 }
 
 /** In 5.04.05 a variable also overwrites the value after the first `NAME=` of a line. */
-export function withOverwrites(line: Line, variables: Variables, uses: VariableUse[]): Line {
+export function withOverwrites(
+  line: ProfileLine,
+  variables: Variables,
+  uses: VariableUse[],
+): ProfileLine {
   let result = line;
   for (const [name, value] of Object.entries(variables)) {
     const at = result.text.indexOf(`${name}=`);
@@ -88,17 +92,17 @@ export function hasHostMarker(text: string): boolean {
 
 /** Replaces `#hosts`, and repeats for each host the definitions that have a host marker. */
 export function expandHostMarkers(
-  written: readonly Line[],
+  written: readonly ProfileLine[],
   hosts: readonly string[],
   version: Version,
   report: Reporter,
-): Line[] {
+): ProfileLine[] {
   const lines = written.map((line) => replaceMarker(line, '#hosts', String(hosts.length)));
   if (!lines.some((line) => hasHostMarker(line.text))) return lines;
 
   const start = version === LATEST_VERSION ? /^(f?sd|f?wd|rd)/ : /^(f?sd|f?wd)/;
-  const expanded: Line[] = [];
-  const groups: Line[][] = [];
+  const expanded: ProfileLine[] = [];
+  const groups: ProfileLine[][] = [];
   for (const line of lines) {
     const text = line.text.slice(indentOf(line.text));
     if (start.test(text) || text.startsWith('rd')) groups.push([line]);
@@ -119,7 +123,7 @@ export function expandHostMarkers(
   return expanded;
 }
 
-function noteMissing(line: Line, uses: VariableUse[], version: Version): void {
+function noteMissing(line: ProfileLine, uses: VariableUse[], version: Version): void {
   const { text } = line;
   const isChecked = version === '5.04.05' || !HOST_MARKER.test(text);
   const blank = text.trimEnd().search(/\S /);
@@ -142,10 +146,10 @@ function noteMissing(line: Line, uses: VariableUse[], version: Version): void {
 
 /** Vdbench stops repeating a definition at its first line without a marker, for all hosts. */
 function* repeatForHosts(
-  group: Line[],
+  group: ProfileLine[],
   hosts: readonly string[],
   report: Reporter,
-): Generator<Line> {
+): Generator<ProfileLine> {
   for (const [index, host] of hosts.entries()) {
     if (host === 'fileserver') continue;
     for (const [position, line] of group.entries()) {
@@ -160,7 +164,12 @@ function* repeatForHosts(
   }
 }
 
-function reportLoss(group: Line[], lastKept: number, hostCount: number, report: Reporter): void {
+function reportLoss(
+  group: ProfileLine[],
+  lastKept: number,
+  hostCount: number,
+  report: Reporter,
+): void {
   const lost = group[lastKept + 1];
   const kept = group[lastKept];
   if (lost) {

@@ -24,7 +24,7 @@ import {
   lookupRule,
   quotedName,
   successorOf,
-  type Lookup,
+  type ReferenceLookup,
 } from '../mentions';
 
 interface ValuePlace extends Word {
@@ -144,7 +144,7 @@ function wordEntries({ environment }: Profile, { definition, item }: ValuePlace)
 
 function suggestNames(
   profile: Profile,
-  { kind, by }: Lookup,
+  { kind, by }: ReferenceLookup,
   place: ValuePlace,
   listed: ReadonlySet<string>,
 ): Suggestions {

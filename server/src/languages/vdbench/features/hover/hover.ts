@@ -26,7 +26,7 @@ import { findMatches } from '../mentions';
 import { definitionParts, precedenceNotes } from './definition';
 import { valueText } from './value';
 
-interface Description {
+interface HoverContent {
   readonly span: Span;
   /** Paragraphs of Markdown. */
   readonly parts: readonly string[];
@@ -45,7 +45,7 @@ export function getHover(profile: Profile, position: Position): Hover | undefine
   return { span, markdown: getSecrets(profile).hideValues(parts.join('\n\n')) };
 }
 
-function describeSubject(profile: Profile, position: Position): Description | undefined {
+function describeSubject(profile: Profile, position: Position): HoverContent | undefined {
   const directive = getDirectiveHover(profile, position);
   if (directive) return { span: directive.span, parts: [directive.markdown] };
   const include = profile.text.includes.find(({ span }) => touches(span, position));
@@ -72,7 +72,7 @@ function includeParts({ catalogs }: Profile, { file }: Include): string[] {
   return [`Reads ${strong(file.path)}${defined}.`];
 }
 
-function describeSubstitution(profile: Profile, position: Position): Description | undefined {
+function describeSubstitution(profile: Profile, position: Position): HoverContent | undefined {
   const use = profile.text.variableUses.find(({ span }) => touches(span, position));
   if (!use) return describeHostMarker(profile, position);
   return {
@@ -90,7 +90,7 @@ function stateText(profile: Profile, { name, value }: VariableUse): string {
   return `is ${strong(secrets.hide(value))}`;
 }
 
-function describeHostMarker(profile: Profile, position: Position): Description | undefined {
+function describeHostMarker(profile: Profile, position: Position): HoverContent | undefined {
   const { file, line } = position;
   const text = linesOf(profile, file)[line - 1] ?? '';
   if (isComment(text) || line >= (endLineOf(profile, file) ?? Infinity)) return undefined;

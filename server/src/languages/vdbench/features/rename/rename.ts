@@ -30,7 +30,7 @@ import {
   lookupRule,
   memoizePerWord,
   quotedName,
-  type Lookup,
+  type ReferenceLookup,
   type Mention,
 } from '../mentions';
 import { nameExtent, nameSpan, readsAny } from '../navigation';
@@ -45,7 +45,7 @@ interface RenameTarget {
   readonly name: string;
 }
 
-type Selector = (lookup: Lookup, pattern: string) => string;
+type Selector = (lookup: ReferenceLookup, pattern: string) => string;
 
 const NEXT_STEP = 'Give this profile its own copy of the shared file, or change the names by hand.';
 

@@ -23,7 +23,7 @@ import {
   memoizePerWord,
   listEntries,
   quotedName,
-  type Lookup,
+  type ReferenceLookup,
   type Mention,
 } from '../mentions';
 
@@ -113,7 +113,7 @@ function createRewriter(
 function wildcardWords(
   profile: Profile,
   change: NameChange,
-  lookup: Lookup,
+  lookup: ReferenceLookup,
   wildcard: string,
 ): string[] | RenameRefusal | undefined {
   const selected = new Set(lookUp(profile, lookup, wildcard));

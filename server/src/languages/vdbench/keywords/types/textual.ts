@@ -2,9 +2,9 @@ import { nearest } from '#common/nearest';
 import { listed, shortened } from '#common/words';
 import type { ItemSyntax } from '#server/languages/vdbench/syntax/tree';
 import type { ReportProblem, Value } from '#server/languages/vdbench/syntax/value';
-import { SKIPPED, type DefinitionKind, type Offer, type ValueType } from '../keyword';
+import { SKIPPED, type DefinitionKind, type SuggestedValue, type ValueType } from '../keyword';
 
-export interface Choice extends Offer {
+export interface Choice extends SuggestedValue {
   /** `prefix`: any beginning of the word will do. A string: any word that begins with it will. */
   readonly match?: 'prefix' | { readonly stem: string };
 }
