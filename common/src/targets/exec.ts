@@ -4,13 +4,10 @@ import { sharedSettings, sudoSetting, type TargetKind } from './kind';
 
 const schema = z.looseObject({
   kind: z.literal('exec'),
-  command: z
-    .array(z.string())
-    .check(z.minLength(1))
-    .register(z.globalRegistry, {
-      description:
-        'The command that runs a program on the target, such as ["docker", "exec", "-i", "bench"]. BenchLens adds "sh" to it.',
-    }),
+  command: z.array(z.string()).check(z.minLength(1)).register(z.globalRegistry, {
+    description:
+      'The command that runs a program on the target, such as ["docker", "exec", "-i", "bench"]. BenchLens adds "sh" to it.',
+  }),
   ...sudoSetting,
   ...sharedSettings,
 });

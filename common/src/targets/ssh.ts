@@ -18,12 +18,9 @@ export const loginSettings = {
 
 const schema = z.looseObject({
   kind: z.literal('ssh'),
-  host: z
-    .string()
-    .check(z.minLength(1))
-    .register(z.globalRegistry, {
-      description: 'The machine to log in to: host, user@host or user@host:port.',
-    }),
+  host: z.string().check(z.minLength(1)).register(z.globalRegistry, {
+    description: 'The machine to log in to: host, user@host or user@host:port.',
+  }),
   ...loginSettings,
   ...sudoSetting,
   ...sharedSettings,

@@ -146,7 +146,7 @@ describe('A plan', () => {
 
   it("shows a cloud's login only where a shell would execute it, and what a format does", () => {
     const format = "(a format deletes the object store's container and creates it again)";
-    const caution = '(caution: the shell may read a part of what is left out as a command)';
+    const caution = '(caution: the shell may run part of the hidden text as a command)';
     const listed = (login) => {
       const fsd = `fsd=f,anchor=a,depth=1,width=1,files=2,size=4k,cloud=(url,${login})`;
       const text = `${fsd}\nfwd=w,fsd=f\nrd=r,fwd=w,fwdrate=1,elapsed=5\n`;

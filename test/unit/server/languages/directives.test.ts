@@ -283,7 +283,7 @@ describe('in the editor', () => {
     const hover = (place) => adapter.getHover(analysed(text).model, place).markdown;
     expect(hover(at(25))).toBe('The throughput of writes must be at least **953.674 MiB/s**.');
     expect(hover(at(5))).toContain('PASS or FAIL');
-    expect(hover(at(2, 5))).toContain('1 run in up to 12 min 30 s');
+    expect(hover(at(2, 5))).toContain('1 point in up to 12 min 30 s');
   });
 
   it('adds only directives that fit, and each leaves a sound profile', () => {
@@ -311,7 +311,7 @@ describe('in the editor', () => {
   it('shows the time of all rounds and trials', () => {
     const steady = planned(profile('# benchlens-steady rounds=10', `${LOOPS},elapsed=60`));
     expect(steady.totalSeconds).toBe(2400);
-    expect(planText(steady)).toMatch(/^4 points · up to 40 min\n[^]*Up to 10 rounds/);
+    expect(planText(steady)).toMatch(/^4 points · up to 40 min\n[^]*up to 10 rounds/);
     const search = planned(profile('# benchlens-search p99<1ms', `${RD},elapsed=60`));
     expect(search.totalSeconds).toBeGreaterThan(180);
     expect(planText(search)).toMatch(/highest rate with p99<1ms[^]*searched +up to/);

@@ -231,7 +231,10 @@ describe('settings', () => {
 
     own.write('old/benchlens.json', { ...options, vdbenchVersion: '5.04.05' });
     const [finding, ...others] = await own.open('old/main.vdb', profile).diagnostics();
-    expect([finding.message, others]).toEqual([expect.stringContaining('5.04.05 is selected'), []]);
+    expect([finding.message, others]).toEqual([
+      expect.stringContaining('checked against 5.04.05'),
+      [],
+    ]);
   });
 
   test('are fetched from an editor that only announces a change', async () => {

@@ -196,17 +196,17 @@ describe('a rename is refused', () => {
     ['an include without a value', { 'w/a': profile('$part') }, /In a, line 1: \$part has no value/],
     ['a folder without a value', { 'w/a': profile('$folder/sds') }, /In a, line 1: \$folder has no value/],
     ['a further include that is missing', { 'w/a': `${profile('sds')}include=more\n` }, /^In a, line 4: The included file cannot be read/],
-    ['a name that is taken there', { 'w/a': `sd=log,lun=c\n${profile('sds')}` }, /^In a: sd=log exists already/],
+    ['a name that is taken there', { 'w/a': `sd=log,lun=c\n${profile('sds')}` }, /^In a: sd=log already exists/],
     ['a limit', { 'w/a': profile('sds') + 'el=1\n'.repeat(33_000) }, /a cannot be analysed.* Correct that first/],
     ['damaged settings', { 'w/x/a': profile('sds'), 'w/x/benchlens.json': '{' }, /x.a cannot be analysed.*benchlens.json/],
-    ['a profile that is no text', { 'w/a.vdb': `${profile('sds')}\0` }, /a.vdb holds binary data/],
+    ['a profile that is no text', { 'w/a.vdb': `${profile('sds')}\0` }, /a.vdb contains binary data/],
     ['Latin-1', { 'w/a': Buffer.from(withRemark, 'latin1') }, /^a is not saved as UTF-8.* Open it with its own encoding/],
     ['UTF-16', { 'w/a': Buffer.from(`\ufeff${withRemark}`, 'utf16le') }, /^a is saved as UTF-16/],
-    ['mixed line endings', { 'w/a': withRemark.replace('\n', '\r\n') }, /^a has line endings/],
+    ['mixed line endings', { 'w/a': withRemark.replace('\n', '\r\n') }, /^a has mixed line endings/],
     [
       'a shared part that another profile uses with its own sds',
       { 'w/wds': 'wd=w,sd=sd*\n', 'w/a': 'include=sds\ninclude=wds\n', 'w/b': `${SDS}include=wds\n` },
-      /^In wds, line 1, as b includes it: This reference would select other sds/,
+      /^In wds, line 1, as b includes it: This reference would select different sds/,
     ],
   ])('for a closed includer with %s', async (_, files, reason) => {
     write({ 'w/sds': SDS, ...files });
@@ -236,7 +236,7 @@ describe('a rename is refused', () => {
     expect(Object.keys(await rename(sds))).toEqual(['w/sds']);
   });
 
-  test('where a value given in the editor would select other disks', async () => {
+  test('where a value given in the editor would select different disks', async () => {
     write({ 'w/sds': SDS, 'w/a': profile('sds', '$disks') });
     const sds = open('w/sds');
     values = { 'w/a': { disks: 'sd*' } };
@@ -248,7 +248,7 @@ describe('a rename is refused', () => {
   test.runIf(isPosix)('where a link makes an includer a profile of another folder', async () => {
     write({ 'w/sds': SDS, 'w/a': profile('./sds'), 'w/x/sds': SDS });
     symlinkSync('../a', editor.path('w/x/a'));
-    expect(await rename()).toMatch(/^a and x.a are one file/);
+    expect(await rename()).toMatch(/^a and x.a are the same file/);
   });
 
   test('where an open profile is edited during the search', async () => {
@@ -276,7 +276,7 @@ describe('a rename is refused', () => {
       );
     expect(await search(2)).toMatchObject({ files: [{ path: editor.path('w/a') }], problems: [] });
     expect((await search(1)).problems).toEqual([
-      expect.stringMatching(/stops at 1 files.* Open a smaller folder/),
+      expect.stringMatching(/limit of 1 files.* Open a smaller folder/),
     ]);
   });
 });

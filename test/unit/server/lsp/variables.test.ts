@@ -37,6 +37,13 @@ describe('a value given in the editor', () => {
     expect(editor.count('workspace/diagnostic/refresh')).toBe(2);
   });
 
+  test('is what a finding advises, where the command line has --var', async () => {
+    const document = editor.open('a.vdb', BLOCK);
+    const { items } = await document.ask('diagnostic');
+    expect(items[0].message).toMatch(/in benchlens.json, or use the quick fix "Set value…".$/);
+    expect((await document.plan()).obstacles[0].message).toMatch(/in benchlens.json.$/);
+  });
+
   test('is not asked for again while the user types', async () => {
     await give('a.vdb', { block: '8k' });
     const document = editor.open('a.vdb', BLOCK);

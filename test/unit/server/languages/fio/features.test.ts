@@ -117,7 +117,7 @@ describe('hover', () => {
     ['[global] / b¦s=4k / [a] / bs=8k', 'It is replaced in [a], line 4.'],
     [
       '[a] / ioengine=io_uring / register¦files',
-      'Only with io_uring and io_uring_cmd. Since fio 3.16.',
+      'Available only with io_uring and io_uring_cmd. Since fio 3.16.',
     ],
     ['# benchlens-sweep N=1,2 / [a] / numjobs=${¦N}', '**N** is swept over 1 and 2.'],
     ['# benchlens-require io¦ps>=5k / [a]', 'at least **5,000 IOPS**'],

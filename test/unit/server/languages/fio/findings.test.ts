@@ -70,7 +70,7 @@ describe('a line gets one finding, whose fix clears it', () => {
     ['bssplit=4k/50,8k/50', 'misread-value', 'bssplit=4k/50:8k/50', 'add up to 50'],
     ['bs=4KiB', 'decimal-unit', 'bs=4k', '4,000 bytes'],
     ['kb_base=1000 / bs=4Ki', 'decimal-unit', 'kb_base=1000 / bs=4KiB', '4,000 bytes'],
-    ['rw = write', 'bad-value', 'rw=write', 'blank after ='],
+    ['rw = write', 'bad-value', 'rw=write', 'space after ='],
     ['rw=randwirte', 'bad-value', 'rw=randwrite', 'takes randread'],
     ['direct=true', 'bad-value', 'direct=1', '0 or 1'],
     ['direct', 'bad-value', 'direct=1', 'needs a value'],
@@ -83,7 +83,7 @@ describe('a line gets one finding, whose fix clears it', () => {
     ['group_report', 'unknown-option', 'group_reporting', 'Did you mean'],
     ['ioengine=iouring', 'unknown-engine', 'ioengine=io_uring', 'Did you mean io_uring?'],
     ['filename="a b"', 'misread-path', 'filename=a b', 'quotes'],
-    ['directory= d', 'misread-path', 'directory=d', 'blank'],
+    ['directory= d', 'misread-path', 'directory=d', 'space'],
     [
       'filename=$jobname.x',
       'misread-path',
@@ -105,7 +105,7 @@ describe('a line gets one finding, whose fix clears it', () => {
       'filename=x / numjobs=4',
       'clones-overlap',
       'size=256m / offset_increment=256m / filename=x / numjobs=4',
-      '4 clones',
+      '4 copies',
     ],
     [
       'numjobs=2 / filename_format=x',

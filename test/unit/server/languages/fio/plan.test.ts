@@ -388,7 +388,7 @@ it('the text of a plan tells what runs together, what is written and what is ref
     '[a+b]:\n  a: rw=read bs=4k ioengine=psync iodepth=1 numjobs=5 direct=0 size=1m',
   );
   expect(text).toContain(
-    'a.0.0, a.1.0, a.2.0 and 2 more (a): made anew if it is missing or shorter than 1 MiB, by [a+b]',
+    'a.0.0, a.1.0, a.2.0 and 2 more (a): recreated if it is missing or shorter than 1 MiB, by [a+b]',
   );
   expect(text).toMatch(/^1 point · until done\n/);
   expect(text).toContain('Why BenchLens cannot run this:\n  cgroup, in [a+b]: ');

@@ -15,10 +15,10 @@ describe('a pasted character in a profile is named, and one fix mends the file',
     ['after each line', PROFILE.replaceAll('\n', '\u00a0\n'), 'no-break space'],
     ['on an empty line', lines(SD, '\u00a0', WD, RD), 'no-break space'],
     ['before a remark', lines(SD, `${WD}\u00a0#mix`, RD), 'no-break space'],
-    ['before a comment', lines('\u3000# mix', SD, WD, RD), 'space of another width'],
+    ['before a comment', lines('\u3000# mix', SD, WD, RD), 'special space character'],
     ['for quotes', PROFILE.replace('"a b.dat"', '“a.dat”'), 'curly quote'],
     ['for a dash', PROFILE.replace('1-4', '1–4'), 'typographic dash'],
-    ['for a comma', PROFILE.replace(',rdpct', '，rdpct'), 'full-width sign'],
+    ['for a comma', PROFILE.replace(',rdpct', '，rdpct'), 'full-width character'],
     ['where two files were joined', lines(SD, `\ufeff${WD}`, RD), 'invisible character'],
   ])('%s', (_where, text, name) => {
     expect(looksLikeProfile(text) || !text.startsWith('\u00a0')).toBe(true);
@@ -52,8 +52,8 @@ it.each([
   ['{\r\u00a0\u00a0"defaultTarget": "a"\r}', /^line 2 .* no-break space/],
   ['{\n“defaultTarget”: "a"\n}', /^line 2 .* curly quote/],
   ['{"defaultTarget": "C:\\vdb"}', /each backslash of a path twice/],
-  ['{"targets": {"a": {"kind": "ssh"}}}', /^targets.a.host: It is missing/],
-  ['{"variables": {"n": null}}', /^variables.n: Give a text or a number/],
+  ['{"targets": {"a": {"kind": "ssh"}}}', /^"host" in targets.a is missing/],
+  ['{"variables": {"n": null}}', /^"n" in variables must be text/],
 ])('benchlens.json says what is wrong with %j', (text, message) => {
   expect(parseConfiguration(text).message).toMatch(message);
 });

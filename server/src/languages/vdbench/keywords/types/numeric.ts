@@ -178,11 +178,11 @@ function warnOfEntry(
     report('percent-negates', message, { at, write: text.replace('%', '') });
   } else if (/[df]$/i.test(text)) {
     const write = unit === 'seconds' && /d$/i.test(text) ? `${amount * 24}h` : String(amount);
-    const meaning = unit === 'seconds' ? `${counted(amount, 'second')}` : amount;
+    const meaning = unit === 'seconds' ? counted(amount, 'second') : amount;
     const message = `Vdbench ignores the last letter, and reads ${text} as ${meaning}.`;
     report('surprising-suffix', message, { at, write });
   } else if (suffix !== undefined && suffix !== '%' && !isUsualSuffix(suffix, unit, item.keyword)) {
-    const meaning = `${unit === 'seconds' ? counted(amount, 'second') : grouped(amount)}`;
+    const meaning = unit === 'seconds' ? counted(amount, 'second') : grouped(amount);
     const write = suffix === 'k' ? String(Math.round((amount / 1024) * 1000)) : undefined;
     report('surprising-suffix', `Vdbench reads ${text} as ${meaning}.`, { at, write });
   } else {

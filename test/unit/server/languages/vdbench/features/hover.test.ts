@@ -26,9 +26,11 @@ cases('a keyword', [
   ['a synonym keeps its name', 'wd=w,read|p=5', { says: ['**readpct**'] }],
   ['a faulty value is not explained', 'rd=r,el|=30s', { title: '**elapsed**', says: ['Default: 30.'] }],
   ['nor is a plain number repeated', 'sd=s,threads=|4', { title: '**threads**' }],
+  ["an rd's threads count for each sd", 'sd=s,lun=a,count=(1,4)\nwd=w,sd=s*\nrd=r,wd=w,iorate=max,thr|eads=8', { says: ['This rd has **32 outstanding I/Os**.', 'applies to **each** sd'] }],
+  ['one sd needs no total', 'sd=s,lun=a\nwd=w,sd=s\nrd=r,wd=w,iorate=max,thr|eads=8', { omits: ['This rd has'] }],
   ['its version', 'fsd=f,ma|sk=a', { says: ['Since Vdbench 5.04.07.'] }],
   ['a refused one says where it belongs', 'sd=s,str|eams=2', { says: ['It belongs on a wd.'] }],
-  ['the words of its value', 'rd=r,format=(re|start,only)', { says: ['`restart`: Only complete', '`only`: Format'], omits: ['`clean`:'] }],
+  ['the words of its value', 'rd=r,format=(re|start,only)', { says: ['`restart`: Create only', '`only`: Only format'], omits: ['`clean`:'] }],
   ['a pair of words with one meaning', 'fwd=w,fileio=(random,sh|ared)', { says: ['several threads in one file'] }],
   ['on a later line of its list', 'rd=r,forth=(1,\n  |2)', { on: 'forth=(1,\n  2)', says: ['**forthreads**'] }],
 ]);
@@ -112,20 +114,20 @@ cases('a definition', [
   ['a default that an rd replaces', `${SDS}wd=|w,sd=sd1\nrd=r,wd=w,forx=8k`, { says: ["| xfersize | 4 KiB | Vdbench's default | rd=r |"] }],
   ['a template shows no defaults', 'wd=def|ault,xf=8k', { says: ['| Parameter | Value |\n'], omits: ['rdpct'] }],
   ['every lun', 'hd=a\nhd=b\nsd=|s,host=a,lun=x,host=b,lun=y', { says: ['| lun | x |', '| lun | y |'] }],
-  ['its copies', 'sd=|d%02d,lun=a,count=(9,2)', { says: ['Makes 2 sds: d09 and d10.'] }],
+  ['its copies', 'sd=|d%02d,lun=a,count=(9,2)', { says: ['Defines 2 sds: d09 and d10.'] }],
   ["an fsd's tree", 'fsd=|f,anchor=a,depth=2,width=3,files=10,size=1m', { says: ['90 files, 90 MiB.'] }],
   ['the settings of format runs', 'fwd=for|mat,threads=4', { says: ['settings of format runs'], omits: ['4 KiB'] }],
   ["an rd's workloads and runs", `${SDS}wd=default,seek=0\nwd=w,sd=sd*,xf=8k\nrd=|r,wd=w,io=max,forrd=(0,50),th=(1,2),el=60,warm=15`, { says: [
     '| wd | sd | xfersize | rdpct | seekpct |',
     '| w | sd* | 8 KiB | 0%, 50% _(rd)_ | sequential _(wd=default)_ |',
-    '4 runs in 5 min.',
+    '4 points in 5 min.',
   ] }],
   ['a file rd', 'fsd=f,anchor=a\nfwd=w,fsd=f\nrd=|r,fwd=w,fwdrate=max,format=yes,op=write', { says: [
     '| w | f | write _(rd)_ | 4 KiB _(default)_ | 1 _(default)_ |',
-    '1 run in 30 s, and 1 format run.',
+    '1 point in 30 s, and 1 format run.',
   ] }],
   ['an rd that only formats', 'fsd=f,anchor=a\nfwd=w,fsd=f\nrd=|r,fwd=w,fwdrate=max,format=only', { says: ['\n1 format run.'] }],
-  ['a sweep too large to plan', `${SDS}wd=w,sd=sd1\nrd=|r,wd=w,io=(1-1000,1),th=(1-1000,1),forx=(1k-1000k,1k)`, { says: ['1,000,000,000 runs'] }],
+  ['a sweep too large to plan', `${SDS}wd=w,sd=sd1\nrd=|r,wd=w,io=(1-1000,1),th=(1-1000,1),forx=(1k-1000k,1k)`, { says: ['1,000,000,000 points'] }],
 ]);
 
 // prettier-ignore
