@@ -42,7 +42,7 @@ describeNeeding(fuse, 'A comparison in turns', () => {
     const { answer, exitCode } = await place.json('attach');
     expect([exitCode, answer.rounds]).toEqual([0, 4]);
     expect(answer.conclusion).toMatch(
-      /^Ranking: 1\. new; 2\. old\. new is better than old: IOPS \+/,
+      /^Ranking, best first: 1\. new; 2\. old\. Side new is better than side old: it has \d+% higher IOPS/,
     );
     expect(readFileSync(place.path('order'), 'utf8').trim().split('\n')).toEqual(
       answer.order.flat(),
@@ -69,7 +69,9 @@ describeNeeding(fuse, 'A comparison in turns', () => {
       (await place.start([...AB, ...sidesOn({ a, b }), '--engine=fio'])).stdout,
     );
     expect(answer.ranking).toBeUndefined();
-    expect(answer.conclusion).toMatch(/a and b are equal within ±|more rounds? would decide/);
+    expect(answer.conclusion).toMatch(
+      /between side a and side b\. Any real difference|side a and side b is inconclusive/,
+    );
   });
 
   slow('has no answer when cancelled, and ranks three sides once resumed', async () => {
@@ -84,11 +86,11 @@ describeNeeding(fuse, 'A comparison in turns', () => {
     await place.json('cancel');
     const stopped = JSON.parse((await command).stdout);
     expect(stopped.conclusion).toBe(
-      'There is no answer yet, since the comparison has only 2 of its 6 rounds.',
+      'There is no answer yet, because the comparison has finished only 2 of its 6 rounds.',
     );
 
     const { answer } = await place.json('resume', stopped.sides[2].records[0]);
-    expect(answer.conclusion).toMatch(/^Ranking: 1\. fast; 2\. mid; 3\. slow\./);
+    expect(answer.conclusion).toMatch(/^Ranking, best first: 1\. fast; 2\. mid; 3\. slow\./);
     expect([answer.seed, answer.sides[0].records.length]).toEqual([stopped.seed, 2]);
     expect(answer.comparisons.map(({ a, b, paired }) => [a.name, b.name, paired.rounds])).toEqual([
       ['mid', 'fast', 6],
@@ -140,7 +142,7 @@ describeIf(linux, 'The sides of a comparison in turns', () => {
     const sides = ['--side=one:disk=one', '--side=two:disk=two', '--side-target=two:other'];
     const { answer } = await place.json('ab', 'a.inp', '--engine=builtin', '--rounds=2', ...sides);
     expect(answer.conclusion).toMatch(
-      /writes? faster.* waited .* so no faster disk can win more than \d/,
+      /writes (significantly )?faster.* waited .* so a faster disk can save at most \d/,
     );
     expect(answer.comparisons[0].points.map(({ name }) => name)).toEqual(['SW', 'SR', 'SL']);
     expect(answer.comparisons[0].differences.join()).toContain('other');

@@ -19,7 +19,7 @@ export function history(file: string, { format, rd, poolHosts = false }: History
   for (const error of errors) log(`benchlens: ${error}`);
   const own = all.filter(({ profile }) => profile === store.profileName(path));
   if (own.length === 0 && !tryStat(path)) {
-    throw usageError(`${file} does not exist, and ${store.folderOf('')} has no result of it.`);
+    throw usageError(`${file} does not exist, and ${store.folderOf('')} has no result for it.`);
   }
   const unknown = rd?.find((name) => !own.some(({ points }) => points.some((p) => p.rd === name)));
   if (unknown !== undefined) throw usageError(`No result of ${file} has an rd called ${unknown}.`);

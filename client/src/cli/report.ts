@@ -18,7 +18,9 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const { out, maskHosts, latencyLimit, format, failOnRegression, poolHosts } = options;
   if (latencyLimit === 0) throw usageError('Give a latency limit above 0 ms.');
   if (failOnRegression !== undefined && names.length !== 2) {
-    throw usageError('--fail-on-regression takes two sides, A and B.');
+    throw usageError(
+      '--fail-on-regression needs exactly two sides. Give two ids or labels, the baseline first.',
+    );
   }
   const store = openStore();
   const { sides: named, records } = requireSides(store, names, {

@@ -93,7 +93,7 @@ export function printTurns(
   const order = orderTurns(sides.length, turns.rounds, turns.seed).map((round) =>
     round.map((side) => sides[side]?.name),
   );
-  const advice = result.isFinished ? [] : [`To go on: benchlens resume ${record.id}`];
+  const advice = result.isFinished ? [] : [`To continue it, run: benchlens resume ${record.id}`];
   if (format === 'json') printJson({ ...result, order });
   else print(paragraphs([[turnsText(result, sides)], advice]));
   return sides.flatMap(({ records }) => records.slice(0, 1));

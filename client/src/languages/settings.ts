@@ -20,7 +20,7 @@ export function listChangedSettings(
       definitionChanges(list.slice(0, -1), then[list] ?? [], now[list] ?? [], ignored),
     ),
     ...settingChanges('', then.rd, now.rd),
-    ...(then.base === now.base ? [] : ['the run that its rate is a percentage of']),
+    ...(then.base === now.base ? [] : ['the earlier point that its rate is a percentage of']),
   ];
 }
 
@@ -37,17 +37,21 @@ function definitionChanges(
   const changes = now.flatMap((entry) => {
     const before = byName.get(entry.name) ?? unpaired.shift();
     const title = `${section}=${entry.name}`;
-    if (!before) return [`${title} is new`];
+    if (!before) return [`${title} was added`];
     return settingChanges(` of ${title}`, without(before, ignored), without(entry, ignored));
   });
-  return [...changes, ...unpaired.map(({ name }) => `${section}=${name} is no longer used`)];
+  return [...changes, ...unpaired.map(({ name }) => `${section}=${name} was removed`)];
 }
 
 function settingChanges(owner: string, then: Settings, now: Settings): string[] {
   const keys = new Set([...Object.keys(then), ...Object.keys(now)]);
   return [...keys]
     .filter((key) => key !== 'name' && JSON.stringify(then[key]) !== JSON.stringify(now[key]))
-    .map((key) => `${key}${owner}: ${valueText(key, then[key])} → ${valueText(key, now[key])}`);
+    .map((key) => `${key}${owner}: ${settingText(key, then)} → ${settingText(key, now)}`);
+}
+
+function settingText(key: string, settings: Settings): string {
+  return settings[key] === undefined ? 'not set' : valueText(key, settings[key]);
 }
 
 /** A setting that differs between the versions comes from a loop, and is left out. */

@@ -12,7 +12,7 @@ import { capitalize, counted, grouped, listed } from '#common/words';
 import { rateUnit } from '#languages';
 import { isSteady } from '#results/answers';
 import { warningTitle } from '#results/quality';
-import { headline } from './figures';
+import { figuresPhrase, headline } from './figures';
 import { buildTable, textColumn, type Column } from './model/tables';
 
 /** How an answer came out. `doubtful` is a pass with a quality warning, or no answer at all. */
@@ -105,7 +105,7 @@ export function requireShort(answers: readonly RequireAnswer[]): string {
   if (first.status === 'pass') {
     const margin = marginText(first);
     if (margin === '') return word;
-    return `${word} (${others.length > 0 ? 'least margin' : 'margin'} ${margin})`;
+    return `${word} (${others.length > 0 ? 'smallest margin' : 'margin'} ${margin})`;
   }
   const more = others.length > 0 ? `, and ${others.length} more` : '';
   return `${word} ${first.text}${first.status === 'fail' ? `: ${measuredWithMargin(first)}` : ''}${more}`;
@@ -118,7 +118,7 @@ export function requireSentence(answers: readonly RequireAnswer[]): string {
   const all = counted(answers.length, 'requirement');
   const share = answers.length > 1 ? `${worst.length} of ${all}` : 'the requirement';
   const verb = worst.length > 1 ? 'are' : 'is';
-  const subject = `${first.text} at ${answerTitle(first)}`;
+  const subject = `${first.text} at the point ${answerTitle(first)}`;
   if (first.status === 'not-judged') {
     return `NOT JUDGED: ${share} could not be judged. For ${subject}: ${first.reason ?? ''}`.trim();
   }
@@ -126,12 +126,12 @@ export function requireSentence(answers: readonly RequireAnswer[]): string {
   if (first.status === 'fail') {
     const unjudged = answers.filter(({ status }) => status === 'not-judged').length;
     const rest = unjudged > 0 ? ` ${unjudged} more could not be judged.` : '';
-    return `FAIL: ${share} ${verb} not met. ${worst.length > 1 ? 'At worst, the point' : 'The point'} ${figure}.${rest}`;
+    return `FAIL: ${share} ${verb} not met. ${worst.length > 1 ? 'In the worst case, the point' : 'The point'} ${figure}.${rest}`;
   }
   const warnings = listWarnings(answers);
   const but = warnings.length > 0 ? `, but with quality warnings (${listed(warnings)})` : '';
   const met = answers.length > 1 ? `all ${all} are` : 'the requirement is';
-  return `PASS: ${met} met${but}. ${answers.length > 1 ? 'With the least margin, the point' : 'The point'} ${figure}.`;
+  return `PASS: ${met} met${but}. ${answers.length > 1 ? 'In the closest case, the point' : 'The point'} ${figure}.`;
 }
 
 export function requireTable(answers: readonly RequireAnswer[]): Table {
@@ -207,22 +207,23 @@ export function steadyShort(answers: readonly SteadyAnswer[]): string {
 
 export function steadySentence(answer: SteadyAnswer, unit = 'IOPS'): string {
   const { reached, rounds, isUnfinished, points } = answer;
-  const title = answerTitle(answer);
+  const isOne = Math.max(points.length, answer.tracked.length) <= 1;
+  const subject = `The ${isOne ? 'point' : 'points of'} ${answerTitle(answer)}`;
   const count = counted(rounds, 'round');
   const window = `rounds ${rounds - STEADY_WINDOW + 1} to ${rounds}`;
   const [only] = points.length === 1 ? points : [];
-  const figures = only && headline(only.metrics, unit);
+  const figures = only && figuresPhrase(only.metrics, unit);
   if (reached) {
     return figures
-      ? `${title} sustains ${figures}, and was steady after ${count}. The figures are those of ${window}.`
-      : `${title} was steady after ${count}. Its figures are those of ${window}.`;
+      ? `${subject} reached a steady state after ${count}. It sustains ${figures} (measured in ${window}).`
+      : `${subject} reached a steady state after ${count}. The figures are from ${window}.`;
   }
   const opening = isUnfinished
-    ? `${title} was not steady yet when its run ended, after ${count}.`
-    : `${title} did not reach a steady state in ${count}.`;
+    ? `${subject} had not reached a steady state when the run ended, after ${count}.`
+    : `${subject} did not reach a steady state in ${count}.`;
   return points.length === 0
     ? opening
-    : `${opening} The figures of ${window}${figures ? ` (${figures})` : ''} do not show what it sustains.`;
+    : `${opening} The figures of ${window}${figures ? ` (${figures})` : ''} do not show the sustained performance.`;
 }
 
 export function steadyTable({ tracked, figure, rd }: SteadyAnswer): Table {
@@ -265,16 +266,16 @@ export function searchSentence(answer: SearchAnswer, unit = 'IOPS'): string {
   const title = answerTitle(answer);
   if (status === 'none-passes') {
     const lowest = failsAt === undefined ? '' : `, down to ${compact(failsAt)} ${unit}`;
-    return `${title} does not meet ${text} at any rate that was tried${lowest}.`;
+    return `The point ${title} does not meet ${text} at any rate that was tried${lowest}.`;
   }
   if (status === 'unfinished' || iops === undefined) {
-    return `The search of ${title} for ${text} has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
+    return `The search for ${text} at the point ${title} has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
   }
   if (status === 'maximum-passes') {
-    return `${title} meets ${text} even at its maximum of ${compact(iops)} ${unit}. More threads may reach a higher rate.`;
+    return `The point ${title} meets ${text} even at its maximum of ${compact(iops)} ${unit}. More threads may reach a higher rate.`;
   }
-  const fails = failsAt === undefined ? reason : `At ${compact(failsAt)} ${unit} it fails.`;
-  return `${title} takes up to ${compact(iops)} ${unit} with ${text}. ${fails ?? ''}`.trim();
+  const fails = failsAt === undefined ? reason : `At ${compact(failsAt)} ${unit} it does not.`;
+  return `The point ${title} meets ${text} at up to ${compact(iops)} ${unit}. ${fails ?? ''}`.trim();
 }
 
 /** The figure of each condition, such as `p99`. */
@@ -287,7 +288,7 @@ export function trialTable(answer: SearchAnswer, unit = 'IOPS'): Table {
   const rate = (iops: number | undefined, absent: string): string =>
     iops === undefined ? absent : grouped(Math.round(iops));
   return {
-    header: ['Trial', 'Length', `${unit} asked`, 'Achieved', ...figures, 'Result'],
+    header: ['Trial', 'Length', `Requested ${unit}`, 'Achieved', ...figures, 'Result'],
     rows: answer.trials.map(({ askedIops, isFullLength, metrics, actuals, passed, reason }, at) => [
       String(at + 1),
       isFullLength ? 'full' : 'short',

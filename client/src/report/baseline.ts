@@ -1,16 +1,23 @@
 // The change against the baseline, after a line and in its hover.
 import { groupBy } from '#common/lists';
-import { counted, listed } from '#common/words';
+import { rateUnit } from '#languages';
+import { counted } from '#common/words';
 import type { PointVsBaseline, BaselineComparison } from '#results/compare/baseline';
 import type { Point } from '#common/record';
-import { changeText, OUTCOME_WORDS } from '#results/compare/wording';
+import {
+  changeText,
+  COUNTED_OUTCOME_WORDS,
+  outcomeText,
+  shownOutcome,
+} from '#results/compare/changeText';
+import { differencesText } from '#results/compare/differences';
 
 /** `shown` is the point whose figures stand before it. */
 export function baselineInline(vsBaseline: BaselineComparison, shown: Point): string {
   if (vsBaseline.isBaseline) return 'baseline';
   const own = vsBaseline.points.get(shown.fingerprint);
-  const change = own ? `${vsBaselineText(own)} on baseline` : 'on baseline';
-  return `${change} (${outcomesText([...vsBaseline.points.values()])})`;
+  const change = own ? `${vsBaselineText(own)} vs baseline` : 'vs baseline';
+  return `${change}: ${outcomesText([...vsBaseline.points.values()])}`;
 }
 
 export function baselineSentences(vsBaseline: BaselineComparison, shown: Point): string[] {
@@ -20,11 +27,13 @@ export function baselineSentences(vsBaseline: BaselineComparison, shown: Point):
   const outcomes = outcomesText([...points.values()]);
   const figures =
     own && points.size === 1
-      ? `${vsBaselineText(own)}, ${outcomes} (${counted(own.runs.b, 'run')} against ${own.runs.a})`
+      ? `${outcomes}. The change in ${own.figure === 'iops' ? rateUnit(shown) : 'latency'} is ${changeText(own.change)}, from ${counted(own.runs.b, 'run')} against ${own.runs.a} of the baseline`
       : outcomes;
   return [
-    `Against the baseline ${name}: ${figures}.`,
-    ...(differences.length > 0 ? [`It also differs in ${listed(differences, 'and', 4)}.`] : []),
+    `Compared with the baseline ${name}: ${figures}.`,
+    ...(differences.length > 0
+      ? [`The set-up also differs in these ways: ${differencesText(differences, 4)}.`]
+      : []),
   ];
 }
 
@@ -33,15 +42,17 @@ export function vsBaselineText({ figure, change }: PointVsBaseline): string {
 }
 
 function outcomesText(points: readonly PointVsBaseline[]): string {
-  const kinds = groupBy(points, ({ verdict }) => verdict);
-  if (points.length === 1 || (kinds.size === 1 && kinds.has('cannot-tell'))) {
-    return OUTCOME_WORDS[points[0]?.verdict ?? 'cannot-tell'];
-  }
+  const [first] = points;
+  if (points.every(({ verdict }) => verdict === 'cannot-tell')) return outcomeText('cannot-tell');
+  if (first && points.length === 1) return outcomeText(first.verdict, first.change);
+  const kinds = groupBy(points, ({ verdict, change }) => shownOutcome(verdict, change));
   const counts = (['better', 'worse', 'mixed', 'within-noise', 'cannot-tell'] as const).flatMap(
     (outcome) => {
-      const words = outcome === 'cannot-tell' ? 'not repeated' : OUTCOME_WORDS[outcome];
-      return kinds.has(outcome) ? `${kinds.get(outcome)?.length} ${words}` : [];
+      const count = kinds.get(outcome)?.length;
+      return count ? [{ count, words: COUNTED_OUTCOME_WORDS[outcome] }] : [];
     },
   );
-  return counts.join(', ');
+  return counts
+    .map(({ count, words }, at) => `${at === 0 ? counted(count, 'point') : count} ${words}`)
+    .join(', ');
 }

@@ -29,7 +29,7 @@ export function benchmarkView(record: RunRecord): BenchmarkView | undefined {
   if (!tool) return undefined;
   const view = VIEWS[tool.kind](record, tool.title);
   if (view) return { ...view, tables: view.tables.filter(({ rows }) => rows.length > 0) };
-  const headline = `${tool.title}: the record is damaged. Remove it, and import its source again.`;
+  const headline = `${tool.title}: the stored result is damaged. Delete it, and import its source again.`;
   return { headline, tables: [], notes: [] };
 }
 
@@ -54,7 +54,7 @@ function winsatView(record: RunRecord): BenchmarkView | undefined {
     ],
     notes: [
       'IOPS are derived, as MB/s × 1,024 ÷ the block size in KB. WinSAT does not measure them.',
-      'The experience score is no measurement, and is left out.',
+      'The experience score is left out, because it is not a measurement.',
       BRIEF_STEPS,
     ],
   };
@@ -98,7 +98,7 @@ function specView(record: RunRecord): BenchmarkView | undefined {
         publishedMs.toFixed(2) !== responseMs?.toFixed(2) &&
         `The report itself states ${publishedMs} ms. Its table is rounded.`,
       points.some(({ benchmark }) => !benchmark.isValid) &&
-        'Invalid points count neither for the peak nor for the overall response time.',
+        'Invalid points are left out of the peak and of the overall response time.',
     ].filter((note) => note !== false),
   };
 }
@@ -158,7 +158,7 @@ function listJobFacts(job: SolverJob, isFinished: boolean): string[][] {
     ...Object.entries(facts).flatMap(([name, fact]) => (fact ? [[name, fact]] : [])),
     ...job.volumes.map(({ title, bytes }) => [
       title,
-      bytes > 0 ? sizeText(bytes) : 'next to nothing',
+      bytes > 0 ? sizeText(bytes) : 'almost nothing',
     ]),
   ];
 }

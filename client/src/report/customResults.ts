@@ -18,7 +18,7 @@ import type { BarChartView, BenchmarkSection, Tile } from './model/view';
 
 const MOST = { bars: 12, named: 6, tiles: 3 };
 
-interface Titled {
+interface TitledPoint {
   readonly title: string;
   readonly point: Point;
 }
@@ -110,13 +110,13 @@ export function customView(
   return { headline: '', tables: [], notes: [], text, bars: record.points.flatMap(buildWaitBars) };
 }
 
-export function customSentence(custom: CustomResults, all: readonly Titled[]): string {
+export function customSentence(custom: CustomResults, all: readonly TitledPoint[]): string {
   const parts = all.map(({ title, point }) => {
     if (!point.timing)
       return `${point.name} ${custom.figureText(point)}${title.slice(point.name.length)}`;
     const { elapsedSec, waitedSec } = point.metrics;
     const job = all.length > 1 ? title : 'The job';
-    if (elapsedSec === undefined) return `${job} has no time`;
+    if (elapsedSec === undefined) return `${job} has no recorded time`;
     const waited = waitedSec === undefined ? '' : `, of which it waited ${elapsedText(waitedSec)}`;
     const took = point.complete ? 'took' : 'ran unfinished for';
     return `${job} ${took} ${elapsedText(elapsedSec)}${waited}`;
@@ -124,7 +124,7 @@ export function customSentence(custom: CustomResults, all: readonly Titled[]): s
   return listed(parts, 'and', MOST.named);
 }
 
-export function customTiles(custom: CustomResults, all: readonly Titled[]): Tile[] {
+export function customTiles(custom: CustomResults, all: readonly TitledPoint[]): Tile[] {
   const tests = all.filter(({ point }) => !point.timing);
   return (tests.length > MOST.tiles ? [] : tests).map(({ title, point }) => ({
     title: custom.explainName(point.name) ?? title,

@@ -1,6 +1,7 @@
 // What the devices under a point did, and how they were set, in words.
 import { compact, percentText, throughputText } from '#common/numberText';
 import type { Point, RunRecord } from '#common/record';
+import type { Table } from '#common/table';
 import { counted, listed } from '#common/words';
 import { describePoint, pointTitle } from '#languages';
 import { addDevices, deviceTitle, explainNoDevice, healthText, kibText } from '#results/devices';
@@ -56,6 +57,27 @@ export function listDeviceLines(points: readonly Point[], record: RunRecord): st
     return deviceSentence({ point, record }, where, whereUnchecked) ?? [];
   });
   return [...new Set(lines)];
+}
+
+/** In place of a line for each point. Absent unless there are several, and all have device counters. */
+export function buildDeviceSummary(points: readonly Point[]): Table | undefined {
+  if (points.length < 2 || points.some((point) => listCounted(point).length === 0))
+    return undefined;
+  const figures = DEVICE_FIGURES.filter(({ key }) => key !== 'mergedPct');
+  const rows = points.map((point) => {
+    const devices = listCounted(point);
+    const total = addDevices('', devices);
+    const names =
+      devices.length > MOST_NAMES
+        ? counted(devices.length, 'device')
+        : devices.map(deviceTitle).join(', ');
+    return [pointTitle(point), names, ...figures.map(({ key, text }) => text(total[key] ?? 0))];
+  });
+  return {
+    header: ['Point', 'Device', ...figures.map(({ title }) => title)],
+    rows,
+    firstFigure: 2,
+  };
 }
 
 export function listSettingsLines(record: RunRecord): string[] {

@@ -5,6 +5,9 @@ import { isBroken } from '#results/repeats';
 import { mergeResumedRepeats } from '#results/sweep';
 import { engineTitle } from '#results/tools';
 
+export const KNEE_MEANING =
+  'The knee is the point beyond which more load raises latency faster than it raises IOPS.';
+
 const BARS = '▁▂▃▄▅▆▇█';
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */
@@ -20,6 +23,14 @@ export function headlineParts({ iops, mibPerSec, latencyMs }: Metrics, unit: str
     latencyMs === undefined ? undefined : latencyText(latencyMs),
   ];
   return parts.filter((part) => part !== undefined);
+}
+
+/** The same for a sentence: "41.2k IOPS and 322 MiB/s, with a mean latency of 0.19 ms". */
+export function figuresPhrase(metrics: Metrics, unit: string): string {
+  const rates = headlineParts({ ...metrics, latencyMs: undefined }, unit).join(' and ');
+  const { latencyMs } = metrics;
+  const latency = latencyMs === undefined ? '' : `a mean latency of ${latencyText(latencyMs)}`;
+  return [rates, latency].filter(Boolean).join(', with ');
 }
 
 /** The most IOPS of a result's sound points, each as the mean of its repeats. */
@@ -57,7 +68,7 @@ export function pointMeasuredBy(record: RunRecord, point: Pick<Point, 'ioInterfa
   const tool = engineVersion === 'unknown' ? title : `${title} ${engineVersion}`;
   // Only fio has a choice of interfaces.
   const how = engine === 'fio' && point.ioInterface ? ` with ${point.ioInterface}` : '';
-  return imported ? `${tool}, as ${imported.from} has it` : `${tool}${how} on ${place}`;
+  return imported ? `${tool} (imported from ${imported.from})` : `${tool}${how} on ${place}`;
 }
 
 /** The same in brief, for the end of a line. */

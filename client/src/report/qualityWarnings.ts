@@ -24,7 +24,7 @@ export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
     const { engine } = first;
     if (points.length === 1) return { code, title, text, engine };
     const share = `${others.length + 1} of ${points.length}`;
-    const where = others.length > 0 ? `At ${share} points, first` : 'At';
+    const where = others.length > 0 ? `At ${share} points, for example` : 'At the point';
     return {
       code,
       engine,

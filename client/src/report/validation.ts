@@ -20,7 +20,7 @@ export function summarizeValidation(points: readonly Point[]): ValidationSummary
     return { isCorrupt: true, sentence: `${short}.`, short };
   }
   if (!validatedBlocks) {
-    const sentence = 'No block was validated, since none was read after it had been written.';
+    const sentence = 'No block was validated, because no block was read after it was written.';
     return { isCorrupt: false, sentence, short: '' };
   }
   const short = `${counted(validatedBlocks, 'block')} validated`;

@@ -207,12 +207,12 @@ export function explainNoDevice(
     return `the kernel's counters of ${unseen.disk} are turned off (queue/iostats)`;
   if (unseen) {
     const place = unseen.mountType === undefined ? '' : `, which is on ${unseen.mountType}`;
-    return `no block device can be seen under ${unseen.name}${place}`;
+    return `no block device was found under ${unseen.name}${place}`;
   }
   if (storage.some(({ isCounted }) => isCounted))
-    return "the point gave no time span that was long enough to sample the device's counters";
+    return "the point was too short to sample the device's counters";
   const { os = 'Linux' } = record.environment;
   return storage.length > 0 && !os.startsWith('Linux')
-    ? "only Linux has the device's counters"
+    ? 'device counters are available only on Linux'
     : undefined;
 }

@@ -53,6 +53,17 @@ export function findPercentile(
   };
 }
 
+/** Counts as `findPercentile` does. False where the number of I/Os is not known. */
+export function hasTooFewIos(
+  { metrics, histogram }: Pick<Point, 'metrics' | 'histogram'>,
+  name: Percentile,
+): boolean {
+  const percent = new Map(PERCENTILES).get(name) ?? 0;
+  const { iops = NaN, elapsedSec = NaN, ios = Math.round(iops * elapsedSec) } = metrics;
+  const count = histogram?.length ? sumBy(histogram, (bucket) => bucket.count) : ios;
+  return count < countIosNeeded(percent);
+}
+
 /** The figure for a percentile in a narrow bucket. It is never above the slowest I/O. */
 export function bucketMiddle(fromMs: number, toMs: number, slowestMs = Infinity): number {
   return rounded(Math.min(Math.sqrt(fromMs * toMs), slowestMs));

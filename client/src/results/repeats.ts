@@ -14,7 +14,7 @@ import {
   percentileRange,
 } from './percentiles';
 
-type Parts = Readonly<Record<string, Metrics>>;
+type MetricsByPart = Readonly<Record<string, Metrics>>;
 type Weight = (metrics: Metrics) => number;
 
 const perRun: Weight = () => 1;
@@ -148,7 +148,7 @@ function meanMetrics(all: readonly Metrics[]): Metrics {
 }
 
 /** A definition that some run lacks, or had under another name, has no mean. */
-function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
+function meanParts(all: readonly (MetricsByPart | undefined)[]): MetricsByPart | undefined {
   const named = all.flatMap((parts) => Object.entries(parts ?? {}));
   const means = [...groupBy(named, ([name]) => name)]
     .filter(([, entries]) => entries.length === all.length)
@@ -156,16 +156,16 @@ function meanParts(all: readonly (Parts | undefined)[]): Parts | undefined {
   return means.length > 0 ? Object.fromEntries(means) : undefined;
 }
 
-type Member = Pick<RunRecord, 'id' | 'resumes'>;
+type ChainMember = Pick<RunRecord, 'id' | 'resumes'>;
 
 /** A resumed run has several records: its chain. Gives any record's chain, in their order. */
-export function indexResumeChains<T extends Member>(
+export function indexResumeChains<T extends ChainMember>(
   records: readonly T[],
-): (record: Pick<Member, 'id'>) => T[] {
+): (record: Pick<ChainMember, 'id'>) => T[] {
   const resumed = new Map(
     records.flatMap(({ id, resumes }) => (resumes === undefined ? [] : [[id, resumes] as const])),
   );
-  const firstIdOf = ({ id }: Pick<Member, 'id'>): string => {
+  const firstIdOf = ({ id }: Pick<ChainMember, 'id'>): string => {
     let first = id;
     // The limit ends a cycle in records that were edited by hand.
     for (let step = 0; step < resumed.size && resumed.has(first); step++) {

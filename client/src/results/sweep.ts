@@ -29,7 +29,7 @@ interface Curve<T> {
   readonly entries: readonly T[];
 }
 
-interface Entry {
+interface SweepEntry {
   readonly point: Pick<Point, 'name' | 'rd' | 'loops' | 'parameters' | 'metrics'>;
 }
 
@@ -86,7 +86,7 @@ export function sweepCoordinates(point: Pick<Point, 'name' | 'loops' | 'paramete
 }
 
 /** What varies among the points of one rd, outermost first. */
-export function findAxes(entries: readonly Entry[]): Axis[] {
+export function findAxes(entries: readonly SweepEntry[]): Axis[] {
   const all = entries.flatMap(({ point }) => Object.entries(sweepCoordinates(point)));
   return [...groupBy(all, ([name]) => name)]
     .map(([name, pairs]) => ({ name, values: [...new Set(pairs.map(([, value]) => value))] }))
@@ -94,7 +94,7 @@ export function findAxes(entries: readonly Entry[]): Axis[] {
 }
 
 /** The points of one rd, split into those that differ in nothing but the load. */
-export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
+export function findCurves<T extends SweepEntry>(entries: readonly T[]): Curve<T>[] {
   const axes = findAxes(entries).map(({ name }) => name);
   const { loadLoops = [], withoutLoad } = entries[0] ? adapterForPoint(entries[0].point) : {};
   const axis =
@@ -127,14 +127,14 @@ export function findCurves<T extends Entry>(entries: readonly T[]): Curve<T>[] {
 }
 
 /** A value of the user's own loop may have a unit, or be a pause that lowers the load. */
-function orderByLoad({ point }: Entry): number {
+function orderByLoad({ point }: SweepEntry): number {
   const { rate, outstandingIos = 0 } = describePoint(point);
   return rate?.kind === 'max' ? outstandingIos : (point.metrics.iops ?? 0);
 }
 
 function changesOnlyLoad(
   axis: string,
-  entries: readonly Entry[],
+  entries: readonly SweepEntry[],
   withoutLoad: (parameters: Parameters) => Parameters,
 ): boolean {
   const lines = groupBy(entries, ({ point }) => JSON.stringify({ ...point.loops, [axis]: '' }));
@@ -148,7 +148,9 @@ function changesOnlyLoad(
  * The point with the most IOPS for its latency: beyond it, latency rises faster than IOPS do.
  * Absent where the curve has not bent yet, or has too few points to tell.
  */
-export function findKnee<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>): T | undefined {
+export function findKnee<T extends SweepEntry>({
+  entries,
+}: Pick<Curve<T>, 'entries'>): T | undefined {
   const powerOf = ({ point: { metrics } }: T): number =>
     (metrics.iops ?? 0) / (metrics.latencyMs ?? Infinity);
   const [best] = entries.toSorted((a, b) => powerOf(b) - powerOf(a));
@@ -156,7 +158,7 @@ export function findKnee<T extends Entry>({ entries }: Pick<Curve<T>, 'entries'>
 }
 
 /** The measured point with the most IOPS whose mean latency is within a limit. None is guessed. */
-export function findBestWithinLatency<T extends Entry>(
+export function findBestWithinLatency<T extends SweepEntry>(
   entries: readonly T[],
   limitMs: number,
 ): T | undefined {

@@ -141,9 +141,11 @@ describe('A report for a CI system', () => {
       start(['report', 'n0', 'n1', '--out=gate.xml', '--fail-on-regression=5']),
       start(['report', 'n2', '--out=failed.xml']),
     ]);
-    expect(read('once.xml')).toMatch(/name="one">\s*<skipped message="one run each/);
+    expect(read('once.xml')).toMatch(
+      /name="one">\s*<skipped message="inconclusive \(not repeated\)/,
+    );
     expect(read('gate.xml')).toMatch(/name="one">\s*<failure message="Inconclusive/);
-    expect(read('failed.xml')).toMatch(/<error message="The run n2 is failed/);
+    expect(read('failed.xml')).toMatch(/<error message="The run n2 failed/);
   });
 });
 

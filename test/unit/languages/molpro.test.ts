@@ -62,7 +62,7 @@ describe("An iotest card's result", () => {
       '⚠ SW 200 MiB/s · SR 1.95 GiB/s · SL 100k seeks/s · reads from the page cache · Molpro',
       [],
     ]);
-    expect(hover).toMatch(/100 MiB for each job[^]*only scratch and jobs/);
+    expect(hover).toMatch(/100 MiB for each job[^]*only the !io_test settings scratch and jobs/);
     expect(shown(TEXT.replace('32,m', '64,m'), record).changes).toEqual(["the input's cards"]);
     expect(shown(TEXT.replace('4k', '4k, scratch=/x'), record).changes).toEqual([
       'scratch: . → /x',
@@ -73,7 +73,7 @@ describe("An iotest card's result", () => {
     const two = TEXT.replace('4k', '4k, jobs=2');
     const together = molpro(two, OUTPUT.replace('200.00', ' 80.00'));
     expect(shown(two, molpro(TEXT), builtin(TEXT, RATES), together).inline).toMatch(
-      /SW 160 MiB\/s .* 2 jobs in all · SW takes 2.5× as long as alone/,
+      /SW 160 MiB\/s .* 2 jobs in all · SW takes 2.5× as long as one job alone/,
     );
     expect(shown(two, builtin(TEXT, RATES), together).inline).not.toContain('×');
   });

@@ -148,7 +148,9 @@ describe('a steady state', () => {
   it('is the headline, with its rounds charted', () => {
     expect(inline(text, record).text).toMatch(/^1k IOPS · steady after 7 rounds/);
     const { view } = report(record);
-    expect(view.conclusion.text).toMatch(/^r sustains 1k IOPS.* rounds 3 to 7/);
+    expect(view.conclusion.text).toMatch(
+      /^The point r reached a steady state after 7 rounds\. It sustains 1k IOPS.* rounds 3 to 7/,
+    );
     expect(view.answers[0].rounds).toMatchObject([
       { values: { length: 7 }, window: { mean: 1000 } },
     ]);
@@ -161,7 +163,9 @@ describe('a steady state', () => {
       state: 'warning',
       text: expect.stringContaining('NOT steady'),
     });
-    expect(report(falling).view.conclusion.text).toMatch(/^r did not reach a steady state in 7/);
+    expect(report(falling).view.conclusion.text).toMatch(
+      /^The point r did not reach a steady state in 7/,
+    );
   });
 
   it.each([
@@ -180,7 +184,7 @@ describe('a preparation', () => {
     const { answers } = match(text, record);
     expect(answersInline(answers, 'IOPS').text).toMatch(/^9k IOPS · .* · preparation/);
     const { view } = report(record);
-    expect(view.conclusion.text).toMatch(/^after did 1k IOPS/);
+    expect(view.conclusion.text).toMatch(/^The point after measured 1k IOPS/);
     expect(view.points.map(({ title }) => title)).toEqual(['after']);
     expect(view.answers).toMatchObject([{ title: 'Preparation' }]);
   });

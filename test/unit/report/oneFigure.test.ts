@@ -145,7 +145,7 @@ function checkPages(store, side, groups) {
     }
   }
   const peak = peakText(groups.flatMap(expectedFigures));
-  const top = groups.length > 1 ? '' : `is ${peak} IOPS`;
+  const top = groups.length > 1 ? '' : `points: ${peak} IOPS`;
   for (const { view } of [panel, report]) expect(view.conclusion.text).toContain(top);
 }
 

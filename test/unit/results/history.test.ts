@@ -105,7 +105,9 @@ describe('A history', () => {
       ['0', 1000],
       ['3', 800],
     ]);
-    expect(buildHistoryView('p', history, false).summary).toMatch(/^No point has the 3 runs/);
+    expect(buildHistoryView('p', history, false).summary).toMatch(
+      /^There are too few runs.* at least 3 runs/,
+    );
   });
 
   it('starts a new series with a new set-up, and pools only hosts that are alike', () => {

@@ -65,7 +65,7 @@ describe('The hover of a sweep', () => {
     expect(hover).toContain('| IOPS at xfersize= | 4k | 8k | 16k |');
     expect(hover).toContain('| threads=2 | 2k | 1k | 500 |');
     expect(hover).toContain('| threads=8 | ★ 8k | 4k | 2k |');
-    expect(hover).toContain('This is rdpct=100');
+    expect(hover).toContain('This table is for rdpct=100');
   });
 
   it('shows the trend of its peak over earlier runs in the same place', () => {
@@ -73,7 +73,7 @@ describe('The hover of a sweep', () => {
     const at = (iops, fields) =>
       simulated(text, ({ loops }) => ({ iops: iops * loops.threads }), fields);
     const { hover } = shown(text, [at(100), at(9, { target: 'lab' }), at(200), at(400)]);
-    expect(hover).toContain('Trend at threads=2: ▃▅█ 200 → 400 → 800 IOPS, in 3 results');
+    expect(hover).toContain('Trend at threads=2: ▃▅█ 200 → 400 → 800 IOPS, over 3 results');
   });
 });
 
@@ -91,8 +91,10 @@ describe('After its line, a result has', () => {
       '1k IOPS · 3.91 MiB/s · 8 ms · 3 runs · baseline · fio',
     );
     const { inline, hover } = shown(text, [baseline, thrice(1040, { label: 'B' })]);
-    expect(inline).toContain('· +4% ± 1.2% on baseline (better) ·');
-    expect(hover).toContain('Against the baseline A: +4% ± 1.2%, better (3 runs against 3).');
+    expect(inline).toContain('· +4% ± 1.2% vs baseline: better ·');
+    expect(hover).toContain(
+      'Compared with the baseline A: better. The change in IOPS is +4% ± 1.2%, from 3 runs against 3 of the baseline.',
+    );
   });
 
   it('no change against a baseline whose label it shares', () => {
@@ -103,7 +105,7 @@ describe('After its line, a result has', () => {
     const paced = profile('iorate=100');
     const at = (latencyMs, fields) => simulated(paced, () => ({ iops: 100, latencyMs }), fields);
     expect(shown(paced, [at(1, { baselineSince: '2026' }), at(1.5)]).inline).toContain(
-      'latency +50% on baseline (one run each: cannot tell)',
+      'latency +50% vs baseline: inconclusive (not repeated)',
     );
   });
 

@@ -3,7 +3,7 @@ import { uniqueBy } from '#common/lists';
 import type { FileEffect, FioFile, Plan } from '#common/plan';
 import type { NamedFile, PlannedRun } from '../adapter';
 
-const REMEDY = 'To have fio make it, give the job a size=, and leave out allow_file_create=0.';
+const REMEDY = 'To let fio create it, give the job a size=, and remove allow_file_create=0.';
 
 /** Logs and dumps are sent to the record, so a run never touches the paths that the plan has for them. */
 const ROLES: Partial<Record<FioFile['role'], NamedFile['role']>> = {

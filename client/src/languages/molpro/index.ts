@@ -11,13 +11,15 @@ import { commonSettingsText, without } from '../settings';
 import { matchSteps, selectPoints, smokeTest, findSingleJob } from './match';
 
 const SETTINGS = ['length', 'transfer', 'seeks', 'jobs', 'scratch', 'cache'];
-const SIZES_ARE_MOLPROS = 'With Molpro, only scratch and jobs of the !io_test settings apply.';
+const SIZES_ARE_MOLPROS =
+  'When Molpro itself runs the test, only the !io_test settings scratch and jobs apply.';
 const TEST_NAMES = new Map([
   ['SW', { short: 'Sequential write', long: 'sequential write' }],
   ['SR', { short: 'Sequential read', long: 'sequential read' }],
   ['SL', { short: 'Seeks', long: 'seek and read' }],
 ]);
-const WAITING = 'Waited is elapsed less CPU time: the most that a faster disk can win.';
+const WAITING =
+  '"Waited" is the elapsed time minus the CPU time. A faster disk can save at most this much.';
 
 export const molpro: ClientAdapter = {
   fileKind: 'Molpro input',
@@ -105,7 +107,7 @@ function inlineText(group: PointGroup): string {
     ),
     isCached && 'reads from the page cache',
     jobs > 1 && (first?.timing ? `one of ${jobs} jobs` : `${jobs} jobs in all`),
-    slowdown && `${first.name} takes ${slowdown} as long as alone`,
+    slowdown && `${first.name} takes ${slowdown} as long as one job alone`,
   ];
   return (isCached ? '⚠ ' : '') + parts.filter(Boolean).join(' · ');
 }
@@ -156,7 +158,9 @@ function details(group: PointGroup): TextBlock[] {
   // A hover shows about ten lines, so the rows of each job come last.
   return [
     { header: [hasJobs ? 'All jobs together' : 'Test', ...header], rows: totals, firstFigure: 1 },
-    ...(slowdowns.length > 0 ? [`Time against the last single job: ${slowdowns.join(', ')}.`] : []),
+    ...(slowdowns.length > 0
+      ? [`Time compared with the last run of a single job: ${slowdowns.join(', ')}.`]
+      : []),
     ...new Set(points.flatMap(({ verdicts }) => verdicts.map(({ message }) => message))),
     sizesText(first, group.record),
     ...(hasJobs ? [{ header: ['Each job', ...header], rows: ofJobs, firstFigure: 1 }] : []),

@@ -88,7 +88,7 @@ function isSameStep(word: string, step: string): boolean {
 function listChanges(point: Point, record: RunRecord, runs: readonly Run[], plan: Plan): string[] {
   const then = point.parameters;
   const run = runs.find(({ parameters }) => ioTestOf(parameters)?.test === point.name) ?? runs[0];
-  if (!run) return ['the card is gone'];
+  if (!run) return ['the card was removed'];
   if (record.engine !== 'molpro') {
     const now = record.request.smoke ? smokeTest(run.parameters) : run.parameters;
     return listChangedSettings(then, now);

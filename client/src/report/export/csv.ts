@@ -5,7 +5,7 @@ import { addDevices, deviceTitle, listCounted } from '#results/devices';
 import { findPercentile, PERCENTILES } from '#results/percentiles';
 import type { Point } from '#common/record';
 import type { StoredRecord } from '#results/store';
-import { FIGURE_NAMES } from '#results/compare/wording';
+import { FIGURE_NAMES } from '#results/compare/changeText';
 import { measuredBy, impreciseDateText } from '../figures';
 import { isAnswerFor } from '#results/match/answers';
 import { TAIL_PERCENTILES } from '../model/pointViews';

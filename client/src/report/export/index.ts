@@ -48,7 +48,7 @@ export async function writeReport(
   const format = FORMAT.exec(out)?.[1]?.toLowerCase();
   if (format === undefined) {
     throw new WriteError(
-      `${out} does not end in .html, .csv, .md or .xml, so it is not clear what to write.`,
+      `${out} does not end in .html, .csv, .md or .xml. Use one of these endings to choose the format.`,
     );
   }
   const plain = readReportInput(store, sides);
@@ -67,7 +67,7 @@ export async function writeReport(
       files.push(path);
     } catch (error) {
       if (!(error instanceof FileExistsError)) throw error;
-      notes.push(`No sheet was written: ${error.message}`);
+      notes.push(`A CSV file was not written: ${error.message}`);
     }
   }
   return { files, note: notes.join(' ') || undefined, gate: model.gate };

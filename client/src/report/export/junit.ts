@@ -2,7 +2,7 @@
 import { groupBy } from '#common/lists';
 import { tableAsText } from '#common/table';
 import { paragraphs } from '#common/words';
-import type { Check } from '../model/checks';
+import type { CiCheck } from '../model/checks';
 import { toPlainTable } from '../model/tables';
 import type { ReportView } from '../model/view';
 
@@ -10,7 +10,7 @@ type Attributes = Readonly<Record<string, string | number>>;
 
 const ELEMENTS = { fail: 'failure', error: 'error', skipped: 'skipped' } as const;
 
-export function renderJunit(view: ReportView, checks: readonly Check[]): string {
+export function renderJunit(view: ReportView, checks: readonly CiCheck[]): string {
   const suites = [...groupBy(checks, ({ group }) => group)].flatMap(([name, own], index) =>
     element('testsuite', { name, ...countChecks(own) }, [
       ...own.flatMap(testCase),
@@ -23,7 +23,7 @@ export function renderJunit(view: ReportView, checks: readonly Check[]): string 
   return ['<?xml version="1.0" encoding="UTF-8"?>', ...root, ''].join('\n');
 }
 
-function testCase({ group, name, status, message, warnings = [] }: Check): string[] {
+function testCase({ group, name, status, message, warnings = [] }: CiCheck): string[] {
   const [firstLine = ''] = message.split('\n');
   return element('testcase', { classname: `BenchLens.${group}`, name }, [
     ...(status === 'pass' ? [] : [textElement(ELEMENTS[status], { message: firstLine }, message)]),
@@ -39,8 +39,8 @@ function summarize({ conclusion, sides, datasheet }: ReportView): string {
   ]);
 }
 
-function countChecks(checks: readonly Check[]): Attributes {
-  const count = (wanted: Check['status']): number =>
+function countChecks(checks: readonly CiCheck[]): Attributes {
+  const count = (wanted: CiCheck['status']): number =>
     checks.filter(({ status }) => status === wanted).length;
   return {
     tests: checks.length,

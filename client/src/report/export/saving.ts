@@ -33,7 +33,7 @@ export function saveFile(path: string, text: string, options: SaveOptions): void
     else if (isReplaceable(path, content, options)) overwrite(path, content);
     else {
       throw new FileExistsError(
-        `${path} exists and is no earlier ${options.kind}, or has been edited since, so it is left alone. Choose another name, or delete it first.`,
+        `${path} was not replaced, because it is not an earlier ${options.kind} from BenchLens, or it has been edited. Choose another name, or delete it first.`,
       );
     }
   } catch (error) {

@@ -20,7 +20,7 @@ import { measuredAge, measuredBy } from '../figures';
 const MOST_ROWS = 20;
 
 const INCOMPLETE =
-  '*The last run did not answer all the directives as they are now. Run this again.*';
+  '*The last run has no answer for some of the current directives. Run this again.*';
 
 /** Blocks of Markdown. `unit` is that of the rd's rate. */
 export function answersMarkdown(answers: RdAnswers, unit: string): string[] {

@@ -14,7 +14,7 @@ import { isCacheMeasured } from '#results/quality/pageCache';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
 import { vsBaselineText, baselineSentences } from '../baseline';
 import { deviceSentence } from '../devices';
-import { ageText, measuredAge, pointMeasuredBy, sparkline } from '../figures';
+import { KNEE_MEANING, ageText, measuredAge, pointMeasuredBy, sparkline } from '../figures';
 import {
   BLANK,
   buildTable,
@@ -23,6 +23,7 @@ import {
   textColumn,
   buildPartTables,
   type Column,
+  TOO_FEW_IOS,
 } from '../model/tables';
 import { summarizeWarnings } from '../qualityWarnings';
 import {
@@ -96,7 +97,7 @@ export function definitionHover(
 export function staleMarkdown(changes: readonly string[]): string {
   const items = changes.slice(0, MOST.changes).map((change) => `- ${markdownText(change)}`);
   if (changes.length > MOST.changes) items.push(`- and ${changes.length - MOST.changes} more`);
-  return ['**Stale.** Changed since:', ...items].join('\n');
+  return ['**Stale.** These have changed since the run:', ...items].join('\n');
 }
 
 function resultMarkdown(
@@ -127,7 +128,7 @@ function resultMarkdown(
   const repeats = [...new Set(measurements.map((one) => one.repeats))].toSorted((a, b) => a - b);
   const range = repeats.length > 1 ? `${repeats[0]} to ${repeats.at(-1)}` : String(repeats[0]);
   const origin = originText(measurements);
-  const mean = range === '1' ? '' : ` Each figure is over ${range} runs.`;
+  const mean = range === '1' ? '' : ` Each figure combines ${range} runs.`;
   const validation = summarizeValidation(all.map(({ point }) => point));
   const validated = validation ? [markdownText(validation.sentence)] : [];
   return [
@@ -149,7 +150,9 @@ function pointMarkdown([one]: readonly Measurement[]): string {
     (c) => c.cell(one.point).text,
   );
   const figures = [throughput, `${latency} latency`, `${p99} at p99`, `${reads} reads`];
-  const known = figures.filter((figure) => !figure?.startsWith('–'));
+  const known = figures.filter((figure) =>
+    [BLANK, TOO_FEW_IOS].every(({ text }) => !figure?.startsWith(text)),
+  );
   const rate = `**${iops} ${unit}**`;
   return [rate, ...known, incompleteText(one)].filter(Boolean).join(' · ');
 }
@@ -164,7 +167,7 @@ function describeTrend(peak: Measurement, isSweep: boolean, now: number): string
   const figures = rates.length <= 4 ? rates : [rates[0] ?? 0, rates.at(-1) ?? 0];
   const course = figures.map(compact).join(rates.length <= 4 ? ' → ' : ' … ');
   return [
-    `${subject}: ${sparkline(rates)} ${course} ${rateUnit(peak.point)}, in ${trend.length} results, the first ${since}.`,
+    `${subject}: ${sparkline(rates)} ${course} ${rateUnit(peak.point)}, over ${trend.length} results. The first was ${since}.`,
   ];
 }
 
@@ -205,7 +208,7 @@ function buildSweepTable(
     return pointLabel(one) + suffix + warningMark(one);
   };
   const onBaseline: Column<Point> = {
-    title: 'On baseline',
+    title: 'Change from baseline',
     kind: 'figure',
     cell({ fingerprint }) {
       const change = changes?.get(fingerprint);
@@ -219,7 +222,11 @@ function buildSweepTable(
     ...(changes ? [onBaseline] : []),
   ]);
   const hidden = measurements.length - shown.length;
-  return [tableAsMarkdown(table), ...(hidden > 0 ? [`${counted(hidden, 'more point')}.`] : [])];
+  return [
+    tableAsMarkdown(table),
+    ...(hidden > 0 ? [`And ${counted(hidden, 'more point')}.`] : []),
+    ...(shown.some((one) => knees.has(one)) ? [KNEE_MEANING] : []),
+  ];
 }
 
 /** Of further loops, it shows the values that the peak has. */
@@ -254,8 +261,9 @@ function buildSweepGrid(measurements: readonly Measurement[], down: Axis, across
   const [iops, throughput, latency] = figureColumns(rate).map(({ cell }) => cell(peak.point).text);
   const remarks = [
     `★ Peak at ${pointLabel(peak)}: ${iops} ${rate} · ${throughput} · ${latency}.`,
-    further.length > 0 && `This is ${loopsText(slice)}; Chart shows the others.`,
-    !measurements.every(isWhole) && 'In brackets: a smoke test, or cut short.',
+    further.length > 0 && `This table is for ${loopsText(slice)}. Click Chart to see the others.`,
+    !measurements.every(isWhole) &&
+      'Figures in brackets are from a smoke test, or from a point that was cut short.',
   ];
   return [
     tableAsMarkdown({ header, rows, firstFigure: 1 }),

@@ -29,7 +29,7 @@ export function renderMarkdown(view: ReportView): string {
 
 function writeConclusion({ conclusion: { text, tiles, remarks }, sides }: ReportView): string[] {
   const sources = sides.map(({ name, letter, source, when, marks }) => {
-    const subject = sides.length > 1 ? `${letter ? `${letter} is ` : ''}${name}. ` : '';
+    const subject = sides.length > 1 ? `${letter ? `${letter} is "${name}"` : name}. ` : '';
     return `${subject}Measured by ${source}, ${[when, ...marks].join(', ')}.`;
   });
   const figures = tiles.map(
@@ -82,7 +82,7 @@ function writeNotes({ noteGroups }: ReportView): string[] {
   const blocks = noteGroups.flatMap(({ title, items, remedies = [] }) => [
     `### ${escape(title)}`,
     list(items),
-    ...remedies.map((remedy) => `**Remedy:** ${escape(remedy)}`),
+    ...remedies.map((remedy) => `**What to do:** ${escape(remedy)}`),
   ]);
   return section('Warnings and notes', blocks);
 }

@@ -25,7 +25,7 @@ import {
   steadyTable,
   trialTable,
 } from '../answers';
-import type { Check } from './checks';
+import type { CiCheck } from './checks';
 import type { AnswerSection, Conclusion, RoundsChart, TrialsChart } from './view';
 
 const TONES = { good: 'better', bad: 'worse', doubtful: 'mixed' } as const;
@@ -86,9 +86,9 @@ export function withAnswers(
 }
 
 /** Only a pass lets `run` succeed, so a requirement that was not judged is an error here. */
-export function checkAnswers(side: Side, suffix = ''): Check[] {
+export function checkAnswers(side: Side, suffix = ''): CiCheck[] {
   const runs = listAnsweredRuns(side);
-  const checks = pickAnswers(runs).map((answer): Check => {
+  const checks = pickAnswers(runs).map((answer): CiCheck => {
     const title = answerTitle(answer);
     const unit = findRateUnit(runs[0]?.points ?? [], answer.rd);
     if (answer.kind === 'require') {
@@ -111,8 +111,9 @@ export function checkAnswers(side: Side, suffix = ''): Check[] {
     };
   });
   // Several runs answer one requirement, and the worst of them counts.
-  const rank = ({ status }: Check): number => ['fail', 'error', 'skipped', 'pass'].indexOf(status);
-  const keyOf = ({ group, name }: Check): string => `${group} ${name}`;
+  const rank = ({ status }: CiCheck): number =>
+    ['fail', 'error', 'skipped', 'pass'].indexOf(status);
+  const keyOf = ({ group, name }: CiCheck): string => `${group} ${name}`;
   const worst = new Set(
     uniqueBy(
       checks.toSorted((a, b) => rank(b) - rank(a)),
@@ -169,7 +170,8 @@ function listSections({ answers, points }: AnsweredRun): AnswerSection[] {
     });
   }
   if (prepared.length > 0) {
-    const text = 'These figures are those of the preparation, and are not a result.';
+    const text =
+      'These figures were measured while the storage was prepared. They are not a result.';
     sections.push({ title: 'Preparation', text, table: preparationTable(prepared), tones: [] });
   }
   return sections;

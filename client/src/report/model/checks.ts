@@ -2,7 +2,14 @@
 import { rateUnit } from '#languages';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
 import type { GateReason } from '#results/compare/gate';
-import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
+import {
+  changeText,
+  listChanges,
+  outcomeText,
+  pointOutcomeText,
+} from '#results/compare/changeText';
+import { shownOutcome, shownPointOutcome } from '#results/compare/changeText';
+import { STATUS_PHRASES } from '#results/compare/wording';
 import { headline } from '../figures';
 import { summarizeRunValidation } from '../validation';
 import { checkAnswers } from './answers';
@@ -10,7 +17,7 @@ import { listUnfinished } from './conclusion';
 import { warningsText, type PointEntry } from './entries';
 import type { ReportModel } from './index';
 
-export interface Check {
+export interface CiCheck {
   /** What the checks of one kind are listed under. */
   readonly group: string;
   /** It stays the same from night to night, so it holds no id or label of a run. */
@@ -22,7 +29,7 @@ export interface Check {
   readonly warnings?: readonly string[];
 }
 
-export function listChecks(sides: readonly Side[], model: ReportModel): Check[] {
+export function listChecks(sides: readonly Side[], model: ReportModel): CiCheck[] {
   const { comparison, gate, entries, view } = model;
   if (!comparison) {
     return [
@@ -41,19 +48,21 @@ export function listChecks(sides: readonly Side[], model: ReportModel): Check[] 
   ];
 }
 
-function checkRuns({ records }: Side, group: string): Check {
+function checkRuns({ records }: Side, group: string): CiCheck {
   const validation = summarizeRunValidation(records);
   const faults = [
     ...(validation?.isCorrupt ? [validation.sentence] : []),
     ...listUnfinished(records).map(({ id, status, problems }) =>
-      [`The run ${id} is ${status}.`, ...problems.map(({ message }) => message)].join(' '),
+      [`The run ${id} ${STATUS_PHRASES[status]}.`, ...problems.map(({ message }) => message)].join(
+        ' ',
+      ),
     ),
   ];
   const status = faults.length > 0 ? 'error' : 'pass';
   return { group, name: 'completed', status, message: faults.join(' ') || 'Every run completed.' };
 }
 
-function checkMeasurements({ title, measured }: PointEntry, sides: readonly Side[]): Check[] {
+function checkMeasurements({ title, measured }: PointEntry, sides: readonly Side[]): CiCheck[] {
   return measured.map((own) => {
     const { side, point, isValid, warnings } = own;
     const hasErrors = warnings.some(({ code }) => code === 'io-errors' || code === 'no-io');
@@ -70,14 +79,14 @@ function checkMeasurements({ title, measured }: PointEntry, sides: readonly Side
 }
 
 /** What no single point shows: the gate, or else a loss of all points together. */
-function checkWhole(comparison: Comparison, gate: ReportModel['gate']): Check[] {
+function checkWhole(comparison: Comparison, gate: ReportModel['gate']): CiCheck[] {
   const { overall, broken, conclusion, advantage } = comparison;
   const group = 'Comparison';
-  const failed = broken.map((title): Check => ({
+  const failed = broken.map((title): CiCheck => ({
     group: 'Runs',
     name: title,
     status: 'error',
-    message: 'It had I/O errors, or did no I/O.',
+    message: 'The point had I/O errors, or did no I/O.',
   }));
   if (gate) {
     const message = [gate.summary, ...gate.regressions].join('\n');
@@ -86,8 +95,8 @@ function checkWhole(comparison: Comparison, gate: ReportModel['gate']): Check[] 
   }
   if (advantage) return [...failed, skipped(group, 'outcome', conclusion)];
   if (!overall) return failed;
-  const message = `${OUTCOME_WORDS[overall.verdict]}: ${changeText(overall)}`;
-  const status = toStatus(overall.verdict);
+  const message = `${outcomeText(overall.verdict, overall)}: ${changeText(overall)}`;
+  const status = toStatus(shownOutcome(overall.verdict, overall));
   return [...failed, { group, name: 'all repeated points together', status, message }];
 }
 
@@ -95,16 +104,22 @@ function checkWhole(comparison: Comparison, gate: ReportModel['gate']): Check[] 
 function checkChange(
   { title, compared, measured }: PointEntry,
   reasons: readonly GateReason[] | undefined,
-): Check {
+): CiCheck {
   const group = 'Points';
-  if (!compared) return skipped(group, title, 'Only one side has a whole run of this point.');
+  if (!compared) return skipped(group, title, 'Only one side has a complete run of this point.');
   const warnings = measured.flatMap(({ side, warnings: own }) =>
     own.map(({ message }) => `In ${'AB'[side]}: ${message}`),
   );
   const changes = listChanges(compared).map(({ name, change }) => `${name} ${changeText(change)}`);
-  const outcome = `${OUTCOME_WORDS[compared.verdict]}: ${changes.join(', ')}`;
+  const outcome = `${pointOutcomeText(compared)}: ${changes.join(', ')}`;
   if (!reasons) {
-    return { group, name: title, status: toStatus(compared.verdict), message: outcome, warnings };
+    return {
+      group,
+      name: title,
+      status: toStatus(shownPointOutcome(compared)),
+      message: outcome,
+      warnings,
+    };
   }
   const own = reasons.filter(({ point }) => point === compared);
   const lines = own.map(({ gate, text }) => (gate === 'fail' ? text : `Inconclusive. ${text}`));
@@ -112,11 +127,11 @@ function checkChange(
   return { group, name: title, status, message: lines.join('\n') || outcome, warnings };
 }
 
-function toStatus(outcome: ComparedPoint['verdict']): Check['status'] {
+function toStatus(outcome: ComparedPoint['verdict']): CiCheck['status'] {
   if (outcome === 'cannot-tell') return 'skipped';
   return outcome === 'worse' || outcome === 'mixed' ? 'fail' : 'pass';
 }
 
-function skipped(group: string, name: string, message: string): Check {
+function skipped(group: string, name: string, message: string): CiCheck {
   return { group, name, status: 'skipped', message };
 }

@@ -1,7 +1,9 @@
 // The tables of a comparison: all changes, those with an interval, and the regressions.
 import { boundsText, signedPercent } from '#common/numberText';
 import { counted } from '#common/words';
-import { changeText, OUTCOME_WORDS } from '#results/compare/wording';
+import { changeText, intervalText, isTooNoisy, OUTCOME_WORDS } from '#results/compare/changeText';
+import { pointOutcomeText, shownOutcome, shownPointOutcome } from '#results/compare/changeText';
+import { sideTitle, startSentence } from '#results/compare/wording';
 import type { ComparedFigure, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
 import { warningsText, type PointEntry } from './entries';
@@ -16,14 +18,13 @@ const WORST_FIRST = ['worse', 'mixed', 'better', 'within-noise', 'cannot-tell'];
 export type ComparedRow = ComparedPoint & Omit<DataRow, 'cells'>;
 
 const OUTCOME_COLUMN: Column<ComparedPoint> = {
-  title: 'B is',
+  title: 'Outcome\u00a0for\u00a0B',
   kind: 'words',
-  cell: ({ verdict }) => ({
-    text: verdict === 'cannot-tell' ? 'cannot tell' : OUTCOME_WORDS[verdict],
-    oneLine: OUTCOME_WORDS[verdict],
-    value: WORST_FIRST.indexOf(verdict),
-    tone: verdict,
-  }),
+  cell(point) {
+    const tone = shownPointOutcome(point);
+    const oneLine = pointOutcomeText(point);
+    return { text: OUTCOME_WORDS[tone], oneLine, value: WORST_FIRST.indexOf(tone), tone };
+  },
 };
 
 export function listComparedRows(entries: readonly PointEntry[]): ComparedRow[] {
@@ -34,7 +35,7 @@ export function listComparedRows(entries: readonly PointEntry[]): ComparedRow[] 
 
 export function buildComparisonView(
   all: readonly ComparedRow[],
-  { a, b }: Comparison,
+  { a, b, paired }: Comparison,
   rate: string,
 ): ComparisonView {
   const repeated = all.filter(({ verdict }) => verdict !== 'cannot-tell');
@@ -47,17 +48,32 @@ export function buildComparisonView(
   const shown = dropped.slice(0, MOST.suspects);
   const which = shown.length < dropped.length ? `the worst ${shown.length} of ` : '';
   const count = which + counted(dropped.length, 'point');
-  const suspectsTitle = `To repeat: ${count} that may have lost ${SUSPECT_PCT}% or more`;
-  const among = `of the ${counted(repeated.length, 'repeated point')}`;
+  const suspectsTitle = `Repeat to be sure: ${count} that may be worse by ${SUSPECT_PCT}% or more`;
   return {
     repeated: buildIntervalTable(repeated, `${b.name} against ${a.name}`, rate),
     regressions: buildChangeTable('Regressions', regressions, rate),
     suspects: buildChangeTable(suspectsTitle, shown, rate),
-    summary:
-      repeated.length === 0
-        ? 'No point was repeated, so no regression can be confirmed or ruled out.'
-        : `${b.name} is worse by more than noise at ${regressions.length || 'none'} ${among}.`,
+    summary: summarizeRegressions(all, regressions.length, sideTitle(b.name, paired && 'side')),
   };
+}
+
+function summarizeRegressions(
+  all: readonly ComparedRow[],
+  regressions: number,
+  side: string,
+): string {
+  const open = all.filter((point) => shownPointOutcome(point) === 'cannot-tell').length;
+  if (open === all.length) {
+    const isRepeated = all.some(({ verdict }) => verdict !== 'cannot-tell');
+    const reason = isRepeated ? 'the runs are too few or vary too much' : 'no point was repeated';
+    return `It is not known whether there is a regression, because ${reason}.`;
+  }
+  const where = all.length > 1 ? ` at ${regressions} of the ${all.length} points` : '';
+  const found =
+    regressions > 0
+      ? startSentence(`${side} is significantly worse${where}.`)
+      : 'No significant regression was found.';
+  return open > 0 ? `${found} The outcome is inconclusive at ${counted(open, 'point')}.` : found;
 }
 
 export function buildChangeTable(
@@ -98,7 +114,7 @@ export function changeColumns(
     nameColumn(points),
     OUTCOME_COLUMN,
     {
-      title: 'Runs',
+      title: 'Runs\u00a0(A,\u00a0B)',
       kind: 'figure',
       cell: ({ runs }) => ({ text: `${runs.a}, ${runs.b}`, value: runs.a + runs.b }),
     },
@@ -119,11 +135,11 @@ export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compa
   const bound = changePct < 0 ? '≤ ' : '≥ ';
   return {
     text: `${atLeast ? bound : ''}${signedPercent(changePct)}`,
-    detail: intervalPct?.map(signedPercent).join(' to '),
+    detail: atLeast ? changeText(change) : intervalText(change),
     oneLine: changeText(change),
     value: changePct,
-    tone: verdict,
-    interval: intervalPct,
+    tone: shownOutcome(verdict, change),
+    interval: isTooNoisy(change) ? undefined : intervalPct,
   };
 }
 
@@ -154,7 +170,7 @@ function buildIntervalTable(
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);
   const has = (figure: ComparedFigure): boolean => shown.some(({ changes }) => changes[figure]);
   const intervalColumn = (figure: ComparedFigure): Column<ComparedPoint> => ({
-    title: `${figureTitle(figure, rateTitle(shown, rate))} (${IS_HIGHER_BETTER[figure] ? 'more' : 'less'} is better)`,
+    title: `${figureTitle(figure, rateTitle(shown, rate))} (${IS_HIGHER_BETTER[figure] ? 'higher' : 'lower'} is better)`,
     kind: 'interval',
     cell: (point) => changeCell(point, figure),
   });
@@ -162,7 +178,7 @@ function buildIntervalTable(
     shown.length < sorted.length
       ? `the best and worst ${half} of ${sorted.length} repeated points`
       : 'the repeated points';
-  return buildDataTable<ComparedRow>(`${sides} at ${which}, with 95% intervals`, shown, [
+  return buildDataTable<ComparedRow>(`${sides} at ${which}, with 95% confidence intervals`, shown, [
     textColumn('Point', ({ title }) => title),
     OUTCOME_COLUMN,
     intervalColumn(has('iops') ? 'iops' : 'elapsedSec'),

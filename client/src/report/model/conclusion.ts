@@ -2,14 +2,20 @@
 import { filterOrAll } from '#common/lists';
 import { counted, listed } from '#common/words';
 import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
-import { changeText, listChanges, OUTCOME_WORDS } from '#results/compare/wording';
-import { findTies } from '#results/compare/figures';
+import { COUNTED_OUTCOME_WORDS, directionText, intervalText } from '#results/compare/changeText';
+import {
+  listChanges,
+  rateWord,
+  shownOutcome,
+  shownPointOutcome,
+} from '#results/compare/changeText';
+import { sideTitle, startSentence, STATUS_PHRASES } from '#results/compare/wording';
+import { findTies, SUSPECT_PCT } from '#results/compare/figures';
 import type { GateReport } from '#results/compare/gate';
-import type { RunStatus } from '#common/record';
 import type { StoredRecord } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
-import { warningTitle, type CheckCoverage } from '#results/quality';
-import { headline } from '../figures';
+import { describeWarnings, type CheckCoverage } from '#results/quality';
+import { figuresPhrase } from '../figures';
 import { withoutCached } from '#results/quality/pageCache';
 import { adapterFor, rateUnit } from '#languages';
 import { latencyText, signedPercent } from '#common/numberText';
@@ -24,15 +30,8 @@ import { summarizeRunValidation } from '../validation';
 
 type TitledPoint = MeasuredPoint & { readonly title: string };
 
-const ENDINGS: Readonly<Record<RunStatus, string>> = {
-  running: 'is still going',
-  completed: 'ended',
-  failed: 'failed',
-  cancelled: 'was cancelled',
-  interrupted: 'was interrupted',
-};
 const TONES: readonly OutcomeColour[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
-const SEE = 'See the warnings and notes.';
+const SEE = 'See "Warnings and notes" for details.';
 const SMOKE = 'This is a smoke test: it shows that the profile runs, not how fast the storage is.';
 const ONCE = 'Nothing was repeated, so it is not known how much the figures vary from run to run.';
 
@@ -59,7 +58,8 @@ export function buildConclusion(
   const points = sides.flatMap(({ records }) => records.flatMap((record) => record.points));
   const hasWarning = points.some(({ verdicts }) => verdicts.length > 0);
   const isOnce = rated.length > 0 && rated.every(({ runs }) => runs.length === 1);
-  const quality = [...describeWarnings(rated), ...describeCoverage(coverage)];
+  const warning = describeWarnings(rated.map(({ warnings }) => warnings));
+  const quality = [...(warning ? [`${warning} ${SEE}`] : []), ...describeCoverage(coverage)];
   const [only] = rated.length === 1 ? rated : [];
   const repeats = (only && describeRepeats(only)) ?? [];
   const custom = findCustomResults(all);
@@ -82,19 +82,22 @@ export function buildComparisonConclusion(
   const { conclusion, overall } = comparison;
   const tally = TONES.map((tone) => ({
     tone,
-    title: OUTCOME_WORDS[tone],
-    count: all.filter(({ verdict }) => verdict === tone).length,
+    title: COUNTED_OUTCOME_WORDS[tone],
+    count: all.filter((point) => shownPointOutcome(point) === tone).length,
   })).filter(({ count }) => count > 0);
   const has = (tone: OutcomeColour): boolean =>
     overall?.verdict === tone || tally.some((part) => part.tone === tone || part.tone === 'mixed');
-  const direction = has('better') ? 'better' : 'within-noise';
-  const interval = overall?.intervalPct?.map(signedPercent).join(' to ');
+  const { paired } = comparison;
+  const isOpen = paired
+    ? (paired.boundPct ?? Infinity) > SUSPECT_PCT
+    : tally.every(({ tone }) => tone === 'cannot-tell');
+  const direction = has('better') ? 'better' : isOpen ? 'cannot-tell' : 'within-noise';
   const tiles = [
     overall && {
-      title: 'IOPS overall',
+      title: `Average change in ${rateWord(all)}`,
       figure: signedPercent(overall.changePct),
-      detail: `${interval}, over ${counted(overall.points, 'repeated point')}`,
-      tone: overall.verdict,
+      detail: `${intervalText(overall)}, over ${counted(overall.points, 'repeated point')}`,
+      tone: shownOutcome(overall.verdict, overall),
     },
     largestChangeTile(all, 'better'),
     largestChangeTile(all, 'worse'),
@@ -150,7 +153,7 @@ function describeUnfinished(sides: readonly Side[]): string[] {
       const run = records.length > 1 ? `The run ${id}` : 'The run';
       const isKnown = plannedPoints > 0 && (status !== 'running' || points.length > 0);
       const share = isKnown ? `, with ${done} of ${counted(plannedPoints, 'point')} done` : '';
-      return `${run} ${ENDINGS[status]}${share}.`;
+      return `${run} ${STATUS_PHRASES[status]}${share}.`;
     });
     if (records.every(({ request }) => request.smoke)) sentences.unshift(SMOKE);
     return sentences.map((sentence) => (sides.length > 1 ? `${name}: ${sentence}` : sentence));
@@ -173,11 +176,14 @@ function describePeak(all: readonly TitledPoint[]): string {
   const peak = findPeak(all);
   if (!peak) return '';
   const { point, title } = peak;
-  const figures = headline(point.metrics, rateUnit(point));
+  const figures = figuresPhrase(point.metrics, rateUnit(point));
   const cut = point.complete ? '' : ', before it was cut short';
-  if (all.length === 1) return `${title} did ${figures}${cut}`;
+  if (all.length === 1) return `The point ${title} measured ${figures}${cut}`;
   const peers = peak.isValid ? describePeers(peak, preferValid(all), 'point') : undefined;
-  return peers ?? `The peak of ${counted(all.length, 'point')} is ${figures}, at ${title}${cut}`;
+  return (
+    peers ??
+    `The point ${title} has the highest rate of the ${counted(all.length, 'point')}: ${figures}${cut}`
+  );
 }
 
 /** Several sides begin with their spread, and not with the figures of the first side. */
@@ -196,9 +202,9 @@ function buildTiles(all: readonly TitledPoint[], limitMs: number | undefined): T
   const rate = commonRateUnit(all);
   const tile = (title: string, of: TitledPoint | undefined, figure: ComparedFigure): Tile[] => {
     const cell = of && FIGURES[figure].cell(of.point);
-    if (!of || !cell || cell === BLANK) return [];
+    if (!of || cell?.value === undefined) return [];
     const ties = findTies(of, all, figure).length;
-    const name = ties > 1 ? `one of ${ties} points that cannot be told apart` : of.title;
+    const name = ties > 1 ? `one of ${ties} points with no significant difference` : of.title;
     const detail = all.length > 1 ? [name, warningsText([of])].filter(Boolean).join(': ') : '';
     return [{ title, figure: cell.text, detail }];
   };
@@ -206,22 +212,14 @@ function buildTiles(all: readonly TitledPoint[], limitMs: number | undefined): T
     all.length === 1
       ? MAIN_FIGURES.flatMap((figure) => tile(figureTitle(figure, rate), all[0], figure))
       : [
-          ...tile(`Most ${rate}`, findExtreme(all, 'iops'), 'iops'),
-          ...tile('Most throughput', findExtreme(all, 'mibPerSec'), 'mibPerSec'),
+          ...tile(`Highest ${rate}`, findExtreme(all, 'iops'), 'iops'),
+          ...tile('Highest throughput', findExtreme(all, 'mibPerSec'), 'mibPerSec'),
           ...tile('Lowest latency', findExtreme(all, 'latencyMs', -1), 'latencyMs'),
         ];
   if (limitMs === undefined) return tiles;
   const title = `${rate} within ${latencyText(limitMs)} mean latency`;
   const [within] = tile(title, findBestWithinLatency(all, limitMs), 'iops');
-  return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point is that quick' }];
-}
-
-function describeWarnings(all: readonly MeasuredPoint[]): string[] {
-  const warned = all.filter(({ warnings }) => warnings.length > 0);
-  if (warned.length === 0) return [];
-  const titles = new Set(warned.flatMap(({ warnings }) => warnings.map(warningTitle)));
-  const whose = all.length > 1 ? ` at ${warned.length} of the ${all.length} points` : '';
-  return [`There are quality warnings${whose}: ${listed([...titles])}. ${SEE}`];
+  return [...tiles, within ?? { title, figure: BLANK.text, detail: 'no point meets this limit' }];
 }
 
 function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
@@ -229,9 +227,9 @@ function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
     unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
   );
   return [
-    passed.length > 0 && `These checks passed: ${listed(passed, 'and', Infinity)}.`,
+    passed.length > 0 && `These quality checks found no problem: ${listed(passed, 'and', Infinity)}.`,
     subjects.size > 0 &&
-      `These were not checked: ${listed([...subjects], 'and', Infinity)}. ${SEE}`,
+      `These checks could not be made: ${listed([...subjects], 'and', Infinity)}. ${SEE}`,
   ].filter((sentence) => sentence !== false);
 }
 
@@ -242,7 +240,8 @@ function describeErrors(name: string, side: number, entries: readonly PointEntry
       (own) => own.side === side && own.warnings.some(({ code }) => code === 'io-errors'),
     ),
   );
-  return failed.length > 0 ? [`${name} had I/O errors at ${counted(failed.length, 'point')}.`] : [];
+  const sentence = `${sideTitle(name)} had I/O errors at ${counted(failed.length, 'point')}.`;
+  return failed.length > 0 ? [startSentence(sentence)] : [];
 }
 
 function largestChangeTile(
@@ -258,8 +257,8 @@ function largestChangeTile(
   const [top] = (ofRates.length > 0 ? ofRates : significant).toSorted((a, b) => b.size - a.size);
   return (
     top && {
-      title: `Largest sure ${tone === 'better' ? 'gain' : 'loss'}`,
-      figure: `${changeText({ ...top.change, intervalPct: undefined })} ${top.name}`,
+      title: `Largest significant ${tone === 'better' ? 'gain' : 'loss'}`,
+      figure: `${top.change.atLeast ? directionText(top.change) : signedPercent(top.change.changePct)} ${top.name}`,
       detail: top.title,
       tone,
     }

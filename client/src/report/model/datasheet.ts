@@ -37,7 +37,7 @@ interface DatasheetResult {
   readonly warnings: string;
 }
 
-interface Placed {
+interface EntryMeasurement {
   readonly entry: PointEntry;
   readonly measured: MeasuredPoint;
 }
@@ -46,7 +46,7 @@ interface Placed {
 const LARGE_TRANSFER_MIB = (0.99 * 64) / 1024;
 
 const LEGEND =
-  'Transfers under 64 KiB are quoted by their rate, larger ones by their throughput, and a fixed rate by its latency. A figure is the mean of its runs. A spread is the highest figure minus the lowest, as a share of their mean.';
+  'The table shows IOPS for transfers under 64 KiB, throughput for larger transfers, and latency for tests at a fixed rate. Each figure is the mean of its runs. The spread is the highest figure minus the lowest, as a percentage of their mean.';
 
 /** What can tell systems apart where they have no label, the most telling first. */
 const SYSTEM_FACTS: readonly ((measured: MeasuredPoint) => string | undefined)[] = [
@@ -73,7 +73,7 @@ export function buildDatasheet(
   // Entries pair the points of different sides, and never those of one side.
   const isPaired = ofSides.every(({ length }) => length <= 1);
   const rows = [...groupBy(all, (placed) => (isPaired ? placed.entry : testKey(placed))).values()];
-  const isOneEach = (row: readonly Placed[]): boolean =>
+  const isOneEach = (row: readonly EntryMeasurement[]): boolean =>
     new Set(row.map((placed) => columns.get(placed))).size === row.length;
   if (!rows.some(({ length }) => length > 1) || !rows.every(isOneEach)) return undefined;
 
@@ -124,19 +124,25 @@ export function buildDatasheetView({ systems, tests }: Datasheet): ReportView['d
   return { table, legend: LEGEND };
 }
 
-function testKey({ measured: { point, workload } }: Placed): string {
+function testKey({ measured: { point, workload } }: EntryMeasurement): string {
   return JSON.stringify([workload, pointTitle(point), point.rd, point.title]);
 }
 
-function splitIntoSystems(own: readonly Placed[], { poolsHosts }: Side): (readonly Placed[])[] {
+function splitIntoSystems(
+  own: readonly EntryMeasurement[],
+  { poolsHosts }: Side,
+): (readonly EntryMeasurement[])[] {
   if (new Set(own.map(testKey)).size === own.length) return own.length > 0 ? [own] : [];
-  const systemKey = ({ measured }: Placed): string =>
+  const systemKey = ({ measured }: EntryMeasurement): string =>
     JSON.stringify([setupKeyOf(measured, poolsHosts), describePoint(measured.point).paths]);
   return [...groupBy(own, systemKey).values()];
 }
 
 /** A label names its system. A record's id says nothing, so a fact that sets it apart stands for it. */
-function nameSystems(systems: readonly (readonly Placed[])[], sides: readonly Side[]): string[] {
+function nameSystems(
+  systems: readonly (readonly EntryMeasurement[])[],
+  sides: readonly Side[],
+): string[] {
   const firsts = systems.flatMap(([first]) => first?.measured ?? []);
   return firsts.map((measured, index) => {
     const { name = '', records = [] } = sides[measured.side] ?? {};

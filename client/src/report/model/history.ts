@@ -4,7 +4,9 @@ import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import { rateUnit } from '#languages';
 import type { ComparedFigure } from '#results/compare/comparison';
-import { FIGURE_NAMES } from '#results/compare/wording';
+import { FIGURE_NAMES } from '#results/compare/changeText';
+import { differencesText } from '#results/compare/differences';
+import { pointsText } from '#results/compare/wording';
 import type { History, HistoryChange, Series } from '#results/history';
 import { LEAST_RUNS } from '#results/history/changePoints';
 import { shownWarnings, warningTitle } from '#results/quality';
@@ -25,22 +27,23 @@ export function buildHistoryView(
     series: series.map(buildSeriesView),
     hostNote:
       hostsApart.length > 0
-        ? `The runs on ${listed(hostsApart, 'and', 3)} form separate series, because their hosts differ.`
+        ? `The runs on ${listed(hostsApart, 'and', 3)} are shown separately, because they were measured on different hosts.`
         : undefined,
     poolsHosts,
   };
 }
 
 function summarize(all: readonly Series[]): string {
-  if (all.length === 0) return 'There is no full run yet. Smoke tests have no history.';
+  if (all.length === 0)
+    return 'There is no history, because no full run is stored. Smoke tests do not count. Run the profile to start one.';
   const judged = all.filter(isJudged);
   const changed = judged.filter(({ changes }) => changes.length > 0);
   if (judged.length === 0)
-    return `No point has the ${LEAST_RUNS} runs in one set-up that it takes to find a change.`;
+    return `There are too few runs to find a change. A point needs at least ${LEAST_RUNS} runs in the same set-up.`;
   const rest = all.length - judged.length;
-  const titles = listed([...new Set(changed.map(({ title }) => title))], 'and', 4);
+  const titles = pointsText([...new Set(changed.map(({ title }) => title))]);
   return [
-    changed.length > 0 ? `A change was found at ${titles}.` : 'No change was found.',
+    changed.length > 0 ? `Performance changed at ${titles}.` : 'No significant change was found.',
     rest > 0 &&
       `${rest} of the ${all.length} series ${rest === 1 ? 'has' : 'have'} too few runs to tell.`,
   ]
@@ -66,7 +69,7 @@ function buildSeriesView(series: Series): SeriesView {
     title,
     setup:
       differences.length > 0
-        ? `${setup} It differs from the series before it in ${listed(differences, 'and', 4)}.`
+        ? `${setup} Its set-up differs from that of the previous series in these ways: ${differencesText(differences, 4)}.`
         : setup,
     tone: outcomes.size > 1 ? 'mixed' : latest[0]?.outcome,
     findings: describeChanges(series),
@@ -82,7 +85,7 @@ function buildSeriesView(series: Series): SeriesView {
 function describeChanges(series: Series): string[] {
   const { changes, sample } = series;
   if (!isJudged(series)) return ['There are too few runs to tell.'];
-  if (changes.length === 0) return ['No change was found.'];
+  if (changes.length === 0) return ['No significant change was found.'];
   const describe = ({ figure, changePct, before, after }: HistoryChange): string => {
     const name = figure === 'iops' ? rateUnit(sample.point) : new Map(FIGURE_NAMES).get(figure);
     return `${name} ${signedPercent(changePct)} (${figureText(figure, before)} → ${figureText(figure, after)})`;
@@ -90,7 +93,8 @@ function describeChanges(series: Series): string[] {
   return [...groupBy(changes, ({ id }) => id)].map(([id, own]) => {
     const { record } = sample.runs.find((run) => run.record.id === id) ?? sample;
     const outcomes = new Set(own.map(({ outcome }) => outcome));
-    const word = outcomes.size > 1 ? 'Changed' : outcomes.has('worse') ? 'Worse' : 'Better';
+    const word =
+      outcomes.size > 1 ? 'Both better and worse' : outcomes.has('worse') ? 'Worse' : 'Better';
     const names = [record.label, id].filter(Boolean).join(', ');
     const caution = record === sample.record ? ' Only the latest run shows this so far.' : '';
     return `${word} since the run of ${dateText(record)} (${names}): ${own.map(describe).join(', ')}.${caution}`;

@@ -34,13 +34,3 @@ export interface HistoryChart {
   /** Each lasts from the run with this index until the next level. */
   readonly levels: readonly { from: number; mean: number; text: string }[];
 }
-
-export interface ToHistoryPage {
-  readonly type: 'history';
-  readonly view: HistoryView;
-}
-
-export type FromHistoryPage =
-  | { readonly type: 'ready' }
-  | { readonly type: 'pool'; readonly poolsHosts: boolean }
-  | { readonly type: 'openRun'; readonly id: string };

@@ -6,7 +6,6 @@ import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
 import { reportGate, type GateReport } from '#results/compare/gate';
 import { findCoverage } from '#results/quality';
-import { sweepCoordinates } from '#results/sweep';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
 import { buildAnswerSections, withAnswers } from './answers';
@@ -22,6 +21,7 @@ import {
 } from './conclusion';
 import { buildDatasheet, buildDatasheetView, type Datasheet } from './datasheet';
 import { matchPoints, type PointEntry } from './entries';
+import { buildGlossary } from './glossary';
 import type { ReportInput } from './input';
 import { customView } from '../customResults';
 import { buildPointViews } from './pointViews';
@@ -31,16 +31,6 @@ import { commonRateUnit } from './tables';
 import { buildSweeps } from './sweeps';
 import { withTurns } from './turns';
 import type { BenchmarkSection, ReportView } from './view';
-
-const GLOSSARY = Object.entries({
-  xfersize: 'the size of each I/O',
-  threads: 'how many I/Os are asked for at once (the queue depth)',
-  rdpct: 'the percentage of reads',
-  seekpct: 'the percentage of I/Os that go to a random place',
-  iorate: 'the rate that was asked for',
-  fwdrate: 'the rate that was asked for',
-  load: 'the share of the highest rate that was asked for',
-});
 
 const MOST_COMPARED_TESTS = 12;
 
@@ -108,12 +98,12 @@ export function buildReport(
   const view = {
     title: reportTitle(sides, comparison),
     rate,
-    glossary: buildGlossary(entries),
+    glossary: buildGlossary(entries.map(({ primary }) => primary.point)),
     sides: sides.map((side, index) => buildSideView(side, comparison && 'AB'[index])),
     conclusion: obstacle
       ? {
           ...conclusion,
-          text: `Shown side by side, without an outcome. ${obstacle}`,
+          text: `The results are shown side by side, without an outcome. ${obstacle}`,
           remarks: [conclusion.text, ...conclusion.remarks],
         }
       : gate
@@ -184,15 +174,4 @@ function buildBenchmarkSections(
   if (!advantage) return own;
   const tables = [{ ...advantage.table, title: '' }];
   return [{ title: 'Advantage', headline: '', tables, notes: [advantage.formula] }, ...own];
-}
-
-/** Has only the terms that occur in these points. */
-function buildGlossary(entries: readonly PointEntry[]): string {
-  const points = entries.map(({ primary }) => primary.point);
-  const loops = new Set(points.flatMap((point) => Object.keys(sweepCoordinates(point))));
-  const hasTail = points.some(({ metrics, bounds }) => metrics.latencyP99Ms ?? bounds);
-  return [
-    ...GLOSSARY.filter(([term]) => loops.has(term)).map(([term, sense]) => `${term} is ${sense}.`),
-    ...(hasTail ? ['p99 is the time within which 99% of I/Os were answered.'] : []),
-  ].join(' ');
 }

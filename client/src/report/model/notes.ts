@@ -3,6 +3,7 @@ import { groupBy, uniqueBy } from '#common/lists';
 import type { RunRecord } from '#common/record';
 import { capitalize, counted, listed } from '#common/words';
 import type { Comparison, Side } from '#results/compare/comparison';
+import { sideTitle } from '#results/compare/wording';
 import { shownWarnings, warningTitle, type CheckCoverage } from '#results/quality';
 import { pointTitle } from '#languages';
 import { groupByCode } from '../qualityWarnings';
@@ -31,11 +32,16 @@ export function collectNotes(
   const notes = {
     'Not measured in full': collect(describeGaps),
     'Not checked': describeUnchecked(unchecked),
-    'What else differed, from A to B': comparison?.differences ?? [],
+    'Other differences between the sides (A → B)': comparison?.differences ?? [],
     'Not compared': comparison ? describeUnmatched(comparison) : [],
-    'Known before the run': fromRecords(({ warnings }) => warnings),
-    'Where the engine departs from the profile': fromRecords((record) => record.approximations),
-    'How this was judged': comparison?.notes ?? [],
+    'Notes from before the run': fromRecords((record) => (record.imported ? [] : record.warnings)),
+    'Where the engine differs from the profile': fromRecords((record) =>
+      record.imported ? [] : record.approximations,
+    ),
+    'Notes on the imported files': fromRecords((record) =>
+      record.imported ? [...record.warnings, ...record.approximations] : [],
+    ),
+    'How the sides were compared': comparison?.notes ?? [],
   };
   return [
     { title: 'What went wrong', items: problems },
@@ -59,7 +65,10 @@ function describeUnchecked(unchecked: CheckCoverage['unchecked']): string[] {
 export function describeUnmatched(comparison: Comparison): string[] {
   return (['a', 'b'] as const)
     .filter((side) => comparison.unmatched[side].length > 0)
-    .map((side) => `Only ${comparison[side].name} has ${listed(comparison.unmatched[side])}.`);
+    .map(
+      (side) =>
+        `These points are not compared, because only ${sideTitle(comparison[side].name, comparison.paired && 'side')} has them: ${listed(comparison.unmatched[side])}.`,
+    );
 }
 
 function groupWarnings(sides: readonly Side[]): NoteGroup[] {
@@ -82,7 +91,7 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
       title: `${capitalize(warningTitle({ code }))}: ${points}`,
       items: [
         ...shown.map(({ place, message }) => `${place}: ${message}`),
-        ...(rest > 0 ? [`And ${rest} more, which the tables mark.`] : []),
+        ...(rest > 0 ? [`The tables mark ${rest} more.`] : []),
       ],
       remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],
     };
@@ -95,10 +104,10 @@ function describeGaps(side: Side): string[] {
   const smokeTests = side.records.filter(({ request }) => request.smoke);
   const areShown = runs.some(({ record }) => record.request.smoke);
   const smoke = areShown
-    ? 'A smoke test runs each point for a moment only.'
-    : `Left out: ${counted(smokeTests.length, 'smoke test')}.`;
+    ? 'A smoke test runs each point only briefly.'
+    : `The figures leave out ${counted(smokeTests.length, 'smoke test')}.`;
   return [
-    ...(cut.length > 0 ? [`Cut short: ${listed(cut)}.`] : []),
+    ...(cut.length > 0 ? [`These points were cut short: ${listed(cut)}.`] : []),
     ...(smokeTests.length > 0 ? [smoke] : []),
   ];
 }

@@ -18,7 +18,7 @@ import {
 import type { Column, PointFigures } from './tables';
 import type { DataRow, DataTable } from './view';
 
-type Parts = Readonly<Record<string, Metrics>>;
+type MetricsByPart = Readonly<Record<string, Metrics>>;
 
 interface PointRow extends PointFigures, Omit<DataRow, 'cells'> {
   readonly title: string;
@@ -36,10 +36,20 @@ export function buildPointTables(
 ): DataTable[] {
   const points = entries.flatMap(({ key, title, measured: all }, order) =>
     all.map((measured): PointRow => {
-      const { metrics, bounds } = measured.point;
+      const { metrics, bounds, histogram } = measured.point;
       const link = { key: `${measured.side} ${key}`, pointKey: key };
       const warnings = warningsText([measured]);
-      return { ...link, title, order, partName: '', measured, metrics, bounds, warnings };
+      return {
+        ...link,
+        title,
+        order,
+        partName: '',
+        measured,
+        metrics,
+        bounds,
+        histogram,
+        warnings,
+      };
     }),
   );
   const all = points.map(({ measured }) => measured);
@@ -54,7 +64,7 @@ export function buildPointTables(
   const columns = (part: string): Column<PointRow>[] => [
     { title: 'Point', kind: 'words', cell: ({ title, order }) => ({ text: title, value: order }) },
     textColumn(part, ({ partName }) => partName),
-    textColumn('Of', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
+    textColumn('Side', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
     ...figureColumns(rate),
     {
       ...FIGURES.elapsedSec,
@@ -76,7 +86,10 @@ export function buildPointTables(
       sources.size > sides.length ? measuredBy(measured.record) : '',
     ),
   ];
-  const byPart = (part: string, partsOf: (point: Point) => Parts | undefined): DataTable => {
+  const byPart = (
+    part: string,
+    partsOf: (point: Point) => MetricsByPart | undefined,
+  ): DataTable => {
     const rows = points.flatMap((row) => splitRow(row, partsOf(row.measured.point)));
     return buildDataTable(part, rows, columns(part));
   };
@@ -98,15 +111,15 @@ function buildDeviceTable(points: readonly PointRow[], sides: readonly Side[]): 
       key: `${row.key} ${deviceTitle(device)}`,
     })),
   );
-  type Row = (typeof rows)[number];
-  return buildDataTable<Row>('device', rows, [
+  type DeviceRow = (typeof rows)[number];
+  return buildDataTable<DeviceRow>('device', rows, [
     { title: 'Point', kind: 'words', cell: ({ title, order }) => ({ text: title, value: order }) },
     textColumn(
       'device',
       ({ device }) => deviceTitle(device) + (device.isMember ? ' (member)' : ''),
     ),
-    textColumn('Of', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
-    ...DEVICE_FIGURES.map(({ key, title, text }): Column<Row> => ({
+    textColumn('Side', ({ measured }) => (sides.length > 1 && sides[measured.side]?.name) || ''),
+    ...DEVICE_FIGURES.map(({ key, title, text }): Column<DeviceRow> => ({
       title,
       kind: 'figure',
       cell: ({ device: { [key]: value } }) =>
@@ -116,11 +129,11 @@ function buildDeviceTable(points: readonly PointRow[], sides: readonly Side[]): 
 }
 
 /** A part that is alone did all of the point's I/O, so the point's percentiles are its own. */
-function splitRow(row: PointRow, parts: Parts = {}): PointRow[] {
+function splitRow(row: PointRow, parts: MetricsByPart = {}): PointRow[] {
   const all = Object.entries(parts);
   return all.map(([partName, metrics]) => {
     const isWhole = all.length === 1 && metrics.iops === row.metrics.iops;
-    const figures = !isWhole && { metrics, bounds: undefined };
+    const figures = !isWhole && { metrics, bounds: undefined, histogram: undefined };
     return { ...row, ...figures, partName, key: `${row.key} ${partName}` };
   });
 }

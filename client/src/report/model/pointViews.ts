@@ -8,7 +8,7 @@ import { shownWarnings, warningTitle } from '#results/quality';
 import { deviceSentence } from '../devices';
 import { pointMeasuredBy } from '../figures';
 import { rateUnit } from '#languages';
-import { BLANK, FIGURES } from './tables';
+import { BLANK, FIGURES, TOO_FEW_IOS } from './tables';
 import { listMarks, type PointEntry, type MeasuredPoint } from './entries';
 import type { MeasuredView, PointView, TimeSeries } from './view';
 
@@ -26,7 +26,7 @@ const OF_DEVICE = ['deviceIops', 'deviceMibPerSec', 'deviceQueueDepth'] as const
 
 export const TAIL_PERCENTILES = [50, 90, 99, 99.9, 99.99, 99.999] as const;
 
-type Values = (number | null)[];
+type IntervalValues = (number | null)[];
 
 export function buildPointViews(entries: readonly PointEntry[]): PointView[] {
   const runs = entries.flatMap(({ measured }) => measured.flatMap(listDrawnRuns));
@@ -112,7 +112,7 @@ function buildPercentileTable(point: Point): Table {
     ...TAIL_PERCENTILES.map((percent) => {
       const found = findPercentile(point, percent, direction);
       if (!found) return BLANK.text;
-      if (!found.hasEnoughIos) return 'too few I/Os';
+      if (!found.hasEnoughIos) return TOO_FEW_IOS.text;
       return found.ms === undefined ? boundsText(found.bounds) : latencyText(found.ms);
     }),
   ];
@@ -141,7 +141,7 @@ function coarsenHistogram(histogram: readonly Bucket[]): Bucket[] {
   }));
 }
 
-function findExtremes(columns: readonly Values[], most: number): Set<number> {
+function findExtremes(columns: readonly IntervalValues[], most: number): Set<number> {
   const length = columns[0]?.length ?? 0;
   const windowLength = Math.ceil((2 * columns.length * length) / most);
   const kept = new Set([0, length - 1]);

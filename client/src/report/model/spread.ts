@@ -2,7 +2,7 @@
 import { mean } from 'simple-statistics';
 import { percentText } from '#common/numberText';
 import { counted } from '#common/words';
-import { DRIFT } from '#results/compare/wording';
+import { NOT_IN_TURNS, sideTitle } from '#results/compare/wording';
 import type { Sample } from '#results/compare/pairs';
 import { findTies } from '#results/compare/figures';
 import { tookTurns } from '#results/compare/sides';
@@ -15,32 +15,34 @@ type TitledSample = Sample & { readonly title: string };
 export function describeRepeats({ runs, point }: Sample): string | undefined {
   const spread = measureSpread(runs);
   if (!spread) return undefined;
-  return `The figures are the mean of ${listRates(runs).length} runs, which did ${spread.detail} ${rateUnit(point)}, a spread of ${spread.text}.`;
+  return `The figures are the mean of ${listRates(runs).length} runs. These measured ${spread.detail} ${rateUnit(point)}, a spread of ${spread.text}.`;
 }
 
 /** Absent where nothing else has the workload of the peak. `noun` is what each of them is. */
 export function describePeers(
   peak: TitledSample,
   all: readonly TitledSample[],
-  noun: string,
+  noun: 'point' | 'result',
 ): string | undefined {
   const peers = all.filter(({ workload }) => workload === peak.workload);
   const cell = measureSpread(peers);
   if (!cell) return undefined;
-  const which = peers.length < all.length ? "the peak's workload" : 'the same workload';
-  const spread = `${counted(peers.length, noun)} with ${which} did ${cell.detail} ${rateUnit(peak.point)}, a spread of ${cell.text}.`;
+  const which =
+    peers.length < all.length ? 'the workload of the highest rate' : 'the same workload';
+  const spread = `${counted(peers.length, noun)} with ${which} measured ${cell.detail} ${rateUnit(peak.point)}, a spread of ${cell.text}.`;
   if (peers.every(({ runs }) => runs.length === 1)) {
-    return `${spread} With one run each, none can be called the best.`;
+    return `${spread} Each was run only once, so the differences may be random variation.`;
   }
   if (findTies(peak, peers, 'iops').length > 1) {
-    return `${spread} None is ahead of all the others by more than noise.`;
+    return `${spread} None is significantly faster than all the others.`;
   }
   const recordsOf = ({ runs }: Sample): Sample['record'][] => runs.map(({ record }) => record);
   // The points of one record run in turns, pass by pass.
   const isInterleaved = peers.every(
     (peer) => peer.record === peak.record || tookTurns(recordsOf(peer), recordsOf(peak)),
   );
-  return `${spread} The best is ${peak.title}${isInterleaved ? '' : `; but ${DRIFT}`}.`;
+  const best = noun === 'point' ? `the point ${peak.title}` : sideTitle(peak.title);
+  return `${spread} The fastest is ${best}.${isInterleaved ? '' : ` ${NOT_IN_TURNS}`}`;
 }
 
 function listRates(all: readonly Pick<Sample, 'point'>[]): number[] {

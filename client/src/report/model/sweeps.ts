@@ -4,7 +4,7 @@ import type { Loops } from '#common/plan';
 import { IS_HIGHER_BETTER, findTies } from '#results/compare/figures';
 import type { Point } from '#common/record';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
-import { OUTCOME_WORDS } from '#results/compare/wording';
+import { OUTCOME_WORDS } from '#results/compare/changeText';
 import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
 import { compact } from '#common/numberText';
@@ -81,8 +81,8 @@ function pointsOnSide(side: number, points: readonly SweepPoint[]): SideSweepPoi
   return points.flatMap(({ entry, point }) => {
     const measured = entry.measured.find((candidate) => candidate.side === side);
     if (!measured) return [];
-    const { metrics, bounds } = measured.point;
-    return [{ entry, measured, point: { ...point, metrics, bounds } }];
+    const { metrics, bounds, histogram } = measured.point;
+    return [{ entry, measured, point: { ...point, metrics, bounds, histogram } }];
   });
 }
 

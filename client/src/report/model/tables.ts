@@ -9,7 +9,7 @@ import {
 import type { Metrics, Percentile, Point } from '#common/record';
 import type { Table } from '#common/table';
 import { grouped } from '#common/words';
-import { percentileRange } from '#results/percentiles';
+import { hasTooFewIos, percentileRange } from '#results/percentiles';
 import { rateUnit } from '#languages';
 import type { Cell, DataColumn, DataRow, DataTable } from './view';
 
@@ -18,11 +18,14 @@ export interface Column<Row> extends DataColumn {
 }
 
 /** What a point, or a part of it, measured. */
-export type PointFigures = Pick<Point, 'metrics' | 'bounds'>;
+export type PointFigures = Pick<Point, 'metrics' | 'bounds' | 'histogram'>;
 
 type FigureName = keyof typeof FIGURES;
 
 export const BLANK: Cell = { text: '–' };
+
+/** In place of a percentile that rests on so few I/Os that it is only one of the slowest. */
+export const TOO_FEW_IOS: Cell = { text: 'too few I/Os' };
 
 export const FIGURES = {
   iops: metric('IOPS', 'iops', (iops) => grouped(Number(iops.toFixed(iops < 100 ? 1 : 0)))),
@@ -139,7 +142,9 @@ function metric(
 function percentile(title: string, name: Percentile): Column<PointFigures> {
   const cell = (figures: PointFigures): Cell => {
     const range = percentileRange(figures, name);
-    return range ? { text: boundsText(range), value: range.toMs ?? range.fromMs } : BLANK;
+    if (!range) return BLANK;
+    if (hasTooFewIos(figures, name)) return TOO_FEW_IOS;
+    return { text: boundsText(range), value: range.toMs ?? range.fromMs };
   };
   return { title, kind: 'figure', cell };
 }

@@ -258,17 +258,5 @@ export interface LiveView {
   readonly series: TimeSeries;
 }
 
-/** `generation` changes when the user's selection and sorting no longer apply. */
-export type ToPage =
-  | { readonly type: 'view'; readonly generation: number; readonly view: ReportView }
-  | { readonly type: 'live'; readonly live: LiveView | undefined }
-  | { readonly type: 'error'; readonly message: string };
-
-export type FromPage =
-  | { readonly type: 'ready' }
-  | { readonly type: 'save' }
-  | { readonly type: 'limit'; readonly ms: number | undefined }
-  | { readonly type: 'open'; readonly point: string };
-
 /** Gives the HTML of the `<title>` element and of the content of `<main>`. */
 export type RenderStaticPage = (view: ReportView) => { title: string; main: string };

@@ -10,7 +10,7 @@ export function clusterText(name: string, probe: Probe, scheduler: SchedulerFact
     cpus?.toString() ?? '',
     limitSec === undefined ? 'none' : durationText(limitSec),
   ]);
-  const header = ['Partitions', 'Least CPUs of a node', 'Time limit'];
+  const header = ['Partitions', 'CPUs per node (minimum)', 'Time limit'];
   return [
     `Target ${name}: a cluster with ${[scheduler.name, scheduler.version].filter(Boolean).join(' ')}`,
     `  Jobs are submitted from ${host}, which is not measured.`,

@@ -3,6 +3,7 @@ import { loopsText } from '#common/plan/valueText';
 import { counted, listed, listUnder, paragraphs } from '#common/words';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
 import type { TurnsResult } from '#results/compare/turns';
+import { sideTitle } from '#results/compare/wording';
 import { warningTitle } from '#results/quality';
 import { tableAsText } from '#common/table';
 import { measuredBy } from '../figures';
@@ -11,12 +12,12 @@ import { describeUnmatched } from '../model/notes';
 import { buildTable, dropBlankColumns } from '../model/tables';
 
 export function comparisonText(comparison: Comparison): string {
-  const { a, b, conclusion, notes } = comparison;
+  const { a, b, conclusion, notes, paired } = comparison;
+  const describeSide = ({ name, records }: Comparison['a']): string =>
+    `${sideTitle(name, paired && 'side')} (${counted(records.length, 'result')})`;
   return paragraphs([
     [conclusion],
-    [a, b].map(
-      ({ name, records }, at) => `${'AB'[at]} is ${name} (${counted(records.length, 'record')}).`,
-    ),
+    [`In the table, A is ${describeSide(a)} and B is ${describeSide(b)}.`],
     ...listDetails(comparison),
     [...describeUnmatched(comparison), ...notes],
   ]);
@@ -29,12 +30,12 @@ export function turnsText(result: TurnsResult, sides: readonly Side[]): string {
     [result.conclusion],
     sides.flatMap(({ name, records: [last] }) =>
       last
-        ? `Side ${name} is ${last.id}${last.label ? ` (label ${last.label})` : ''}, measured by ${measuredBy(last)}.`
+        ? `Side ${name} is the result ${last.id}${last.label ? ` (label ${last.label})` : ''}, measured by ${measuredBy(last)}.`
         : [],
     ),
     listUnder('Requirements', result.isFinished ? sides.flatMap(listRequirements) : []),
     ...comparisons.flatMap((comparison) => [
-      [`A is ${comparison.a.name}, and B is ${comparison.b.name}.`],
+      [`In this table, A is side ${comparison.a.name} and B is side ${comparison.b.name}.`],
       ...listDetails(comparison),
     ]),
     [...new Set(comparisons.flatMap((one) => [...describeUnmatched(one), ...one.notes]))],
@@ -57,7 +58,7 @@ function listDetails({ points, advantage, differences }: Comparison): string[][]
       ? [tableAsText(advantage.table), advantage.formula]
       : [tableAsText(buildTable(points, columns)).replaceAll('\u00a0', ' ')],
     listUnder('Quality warnings', listWarnings(points)),
-    listUnder('What else differed, from A to B', differences),
+    listUnder('Other differences between the sides (A → B)', differences),
   ];
 }
 

@@ -174,8 +174,8 @@ export function narrowTo({ measurements }: RdResult, definition: DefinitionRef):
     const { parameters } = run ?? point;
     const metrics = adapterForPoint(point).findDefinitionMetrics?.(point, parameters, definition);
     if (metrics?.iops === undefined) return [];
-    const bounds = metrics === point.metrics ? point.bounds : undefined;
-    return { ...measurement, point: { ...point, metrics, bounds } };
+    const { bounds, histogram }: Partial<Point> = metrics === point.metrics ? point : {};
+    return { ...measurement, point: { ...point, metrics, bounds, histogram } };
   });
 }
 

@@ -31,8 +31,9 @@ import {
   sourceText,
   impreciseDateText,
   keptFileNotes,
+  KNEE_MEANING,
 } from '../figures';
-import { listDeviceLines } from '../devices';
+import { buildDeviceSummary, listDeviceLines } from '../devices';
 import { customText } from '../customResults';
 import { buildTable, figureColumns, buildPartTables, textColumn } from '../model/tables';
 import { wallClockSeconds } from './plan';
@@ -41,12 +42,19 @@ import { loopsText } from '#common/plan/valueText';
 import { adapterFor, rateUnit, pointTitle } from '#languages';
 import { summarizeRunValidation } from '../validation';
 
-/** `others` are the records that simultaneous jobs are compared with. */
-export function recordText(record: StoredRecord, others: readonly StoredRecord[] = []): string {
+/**
+ * `others` are the records that simultaneous jobs are compared with. `shownNotes` are on the screen
+ * already, from the start of the run.
+ */
+export function recordText(
+  record: StoredRecord,
+  others: readonly StoredRecord[] = [],
+  shownNotes: ReadonlySet<string> = new Set(),
+): string {
   const kind = record.request.smoke ? 'Smoke test' : 'Run';
-  const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)].map(
-    (note) => `Note: ${note}`,
-  );
+  const notes = [...record.warnings, ...record.approximations, ...keptFileNotes(record)]
+    .filter((note) => !shownNotes.has(note))
+    .map((note) => `Note: ${note}`);
   const reasons = record.imported ? record.problems.map(({ message }) => message) : [];
   const hadEngine = record.imported || record.engineVersion !== 'unknown' || record.points[0];
   const source = hadEngine ? `, measured by ${measuredBy(record)}` : '. Nothing was measured';
@@ -104,7 +112,7 @@ function pointBlocks(record: StoredRecord): string[] {
   const [first] = measured;
   if (!first) return [];
   const titleOf = (point: Point): string => pointRunTitle(point, request.repeat);
-  const columns = [textColumn('Run', titleOf), ...figureColumns(rateUnit(first))];
+  const columns = [textColumn('Point', titleOf), ...figureColumns(rateUnit(first))];
   const parts = measured.flatMap((point) =>
     buildPartTables(point).map((table) => `${titleOf(point)}:\n${tableAsText(table)}`),
   );
@@ -113,18 +121,19 @@ function pointBlocks(record: StoredRecord): string[] {
   const knees = [...byRd.values()].flatMap(findCurves).flatMap((curve) => {
     const knee = findKnee(curve)?.point;
     return knee
-      ? `The knee is at ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
+      ? `The knee is at the point ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
       : [];
   });
-  const warnings = summarizeWarnings(merged.map(({ point }) => point));
+  const mergedPoints = merged.map(({ point }) => point);
+  const warnings = summarizeWarnings(mergedPoints);
+  const devices = buildDeviceSummary(mergedPoints);
   return [
     tableAsText(buildTable(measured, columns)),
     ...parts,
-    listDeviceLines(
-      merged.map(({ point }) => point),
-      record,
-    ).join('\n'),
-    knees.join('\n'),
+    devices
+      ? `What the device did, by the kernel's counters:\n${tableAsText(devices)}`
+      : listDeviceLines(mergedPoints, record).join('\n'),
+    [...knees, ...(knees.length > 0 ? [KNEE_MEANING] : [])].join('\n'),
     warnings.map(({ code, text }) => `Warning: ${text} [${code}]`).join('\n'),
   ].filter(Boolean);
 }
@@ -206,6 +215,6 @@ export function secondsLeft({ run, seconds, upcoming }: LivePoint): number {
 }
 
 function pointRunTitle({ name, loops, repeat, complete }: Point, repeats = 1): string {
-  const parts = [name, loopsText(loops), repeats > 1 && `#${repeat}`, !complete && '(partial)'];
+  const parts = [name, loopsText(loops), repeats > 1 && `#${repeat}`, !complete && '(cut short)'];
   return parts.filter(Boolean).join(' ');
 }

@@ -15,7 +15,7 @@ export type ConditionResult = Pick<
 >;
 
 /** What a point tells of a figure. With `bounds`, `actual` is at most an estimate within them. */
-type Reading = Pick<ConditionResult, 'actual' | 'bounds' | 'reason'>;
+type MeasuredValue = Pick<ConditionResult, 'actual' | 'bounds' | 'reason'>;
 
 /** The quality warnings with which a point's figures answer nothing. */
 const DISQUALIFYING: Readonly<Record<string, string>> = {
@@ -35,7 +35,7 @@ export function judgeCondition(point: Point, condition: Condition): ConditionRes
   const { limit, comparison } = condition;
   const passes = bounds ? judgeBounds(bounds, condition) : meets(actual ?? NaN, condition);
   if (bounds && passes === undefined) {
-    const straddles = `The histogram places it only at ${boundsText(bounds)}, which includes the limit.`;
+    const straddles = `The histogram shows only that the value is ${boundsText(bounds)}, and the limit is inside that range.`;
     return { ...reading, ...notJudged(condition, straddles) };
   }
   const sign = comparison.startsWith('<') ? -1 : 1;
@@ -80,7 +80,7 @@ function judgeBounds(
   return fromMs >= condition.limit ? !isUpperLimit : undefined;
 }
 
-function readFigure(point: Point, { figure, direction }: Condition): Reading {
+function readFigure(point: Point, { figure, direction }: Condition): MeasuredValue {
   const share = direction ? findShare(point, direction) : 1;
   // A rate of nothing is zero, but it has no latency.
   if (share === 0 && figure !== 'iops' && figure !== 'throughput')
@@ -98,17 +98,21 @@ function readFigure(point: Point, { figure, direction }: Condition): Reading {
   return figure === 'max' ? readPercentile(point, 100, direction) : notRecorded(direction);
 }
 
-function readPercentile(point: Point, percent: number, direction: Direction | undefined): Reading {
+function readPercentile(
+  point: Point,
+  percent: number,
+  direction: Direction | undefined,
+): MeasuredValue {
   const found = findPercentile(point, percent, direction);
   if (!found) return notRecorded(direction);
   const reading = { actual: found.ms, bounds: found.bounds };
   if (found.hasEnoughIos) return reading;
   const [needed, had] = [countIosNeeded(percent), found.ios].map((count) => grouped(count));
-  const reason = `p${percent} needs ${needed} ${direction ? `${direction}s` : 'I/Os'}, so that 10 lie beyond it, and the point had ${had}. Run it for longer.`;
+  const reason = `A reliable p${percent} needs at least ${needed} ${direction ? `${direction}s` : 'I/Os'}, but the point had only ${had}. Run it for longer.`;
   return { ...reading, reason };
 }
 
-function notRecorded(direction: Direction | undefined): Reading {
+function notRecorded(direction: Direction | undefined): MeasuredValue {
   return { reason: `This figure was not recorded${direction ? ` for ${direction}s alone` : ''}.` };
 }
 

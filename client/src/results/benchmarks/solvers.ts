@@ -6,17 +6,17 @@ import { counted, grouped, listed, sizeText } from '#common/words';
 import { describeDifference } from './figure';
 import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
-type Jobs = readonly SolverJob[];
-type Key = (job: SolverJob) => string | undefined;
+type SolverJobs = readonly SolverJob[];
+type PairingKey = (job: SolverJob) => string | undefined;
 
 export const UNKNOWN_FIT =
   'The files do not show whether the job fitted in memory. If it did, its time says nothing about storage.';
 
-const nameOf: Key = ({ model }) => model?.toLowerCase() ?? '';
-const setupOf: Key = (job) => `${job.cores} ${memoryText(job)}`;
+const nameOf: PairingKey = ({ model }) => model?.toLowerCase() ?? '';
+const setupOf: PairingKey = (job) => `${job.cores} ${memoryText(job)}`;
 
 /** From the closest match to the loosest. A job is often named after its storage, so sizes tell too. */
-const PAIRINGS: readonly (readonly Key[])[] = [
+const PAIRINGS: readonly (readonly PairingKey[])[] = [
   [nameOf, modelSizeText, setupOf],
   [modelSizeText, setupOf],
   [nameOf, setupOf],
@@ -30,7 +30,7 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): BenchmarkMat
     side.flatMap(solverPoints).flatMap(({ complete, benchmark }) => (complete ? [benchmark] : []));
   const jobs = { a: finished(records.a), b: finished(records.b) };
   if (jobs.a.length === 0 || jobs.b.length === 0) {
-    throw new Error('One side has no job that finished, and the time of another says nothing.');
+    throw new Error('One side has no job that finished, so there is no time to compare.');
   }
   const pairs = pairJobs(jobs);
   const paired = new Set(pairs.flatMap(({ a, b }) => [...a, ...b]));
@@ -47,19 +47,19 @@ export function matchSolvers(records: Sides<readonly RunRecord[]>): BenchmarkMat
     ),
     qualifications: [
       unlike.length > 0 &&
-        `The jobs differ in ${listed(unlike)}, so this is not the storage's doing alone.`,
+        `The jobs differ in ${listed(unlike)}, so the storage may not be the only cause.`,
       fits.includes(true) && 'A job fitted in memory, so this says nothing about storage.',
     ].filter((sentence) => sentence !== false),
     notes: [
       ...new Set(rows.map(({ note }) => note)),
       lone.length > 0 &&
-        `These have no one match in model, cores and memory: ${listed([...new Set(lone.map(jobTitle))], 'and')}.`,
-      unfinished > 0 && `Left out, as unfinished: ${counted(unfinished, 'job')}.`,
+        `These jobs are left out, because they have no single match in model, cores and memory: ${listed([...new Set(lone.map(jobTitle))], 'and')}.`,
+      unfinished > 0 && `The comparison leaves out ${counted(unfinished, 'unfinished job')}.`,
       pairs.some((pair) => sameSize(pair) === undefined) &&
-        "Not all files state the model's size, so only its name tells whether it is the same.",
+        "Not all files state the model's size, so models are matched only by name.",
       fits.includes(undefined) && UNKNOWN_FIT,
       isUnstated && 'Not all files state the cores and the memory. Make sure that they were equal.',
-      'No file shows what else ran at the same time.',
+      'The files do not show whether other programs ran at the same time.',
     ].filter((note) => note !== false),
   };
 }
@@ -85,11 +85,11 @@ function memoryText({ memoryLimit, machineMemoryBytes }: SolverJob): string | un
   return parts.filter(Boolean).join(' of ') || undefined;
 }
 
-function pairJobs(jobs: Sides<Jobs>): Sides<Jobs>[] {
-  const pairs: Sides<Jobs>[] = [];
+function pairJobs(jobs: Sides<SolverJobs>): Sides<SolverJobs>[] {
+  const pairs: Sides<SolverJobs>[] = [];
   const left = new Set([...jobs.a, ...jobs.b]);
   for (const keys of PAIRINGS) {
-    const groupsOf = (side: Jobs): Map<string, SolverJob[]> =>
+    const groupsOf = (side: SolverJobs): Map<string, SolverJob[]> =>
       groupBy(
         side.filter((job) => left.has(job) && keys.every((key) => key(job) !== undefined)),
         (job) => JSON.stringify(keys.map((key) => key(job))),
@@ -107,18 +107,18 @@ function pairJobs(jobs: Sides<Jobs>): Sides<Jobs>[] {
 }
 
 /** Only such jobs are repeats of one another. */
-function isUniform(jobs: Jobs): boolean {
+function isUniform(jobs: SolverJobs): boolean {
   const kinds = jobs.map((job) => `${modelSizeText(job) ?? nameOf(job)} ${setupOf(job)}`);
   return new Set(kinds).size === 1;
 }
 
 /** Absent where the two sides count nothing in common. */
-function sameSize({ a: [a], b: [b] }: Sides<Jobs>): boolean | undefined {
+function sameSize({ a: [a], b: [b] }: Sides<SolverJobs>): boolean | undefined {
   const common = Object.keys(a?.size ?? {}).filter((name) => b?.size[name] !== undefined);
   return common.length > 0 ? common.every((name) => a?.size[name] === b?.size[name]) : undefined;
 }
 
-interface Row {
+interface ComparedJob {
   readonly title: string;
   readonly figure?: BenchmarkFigure;
   readonly differences: readonly string[];
@@ -127,7 +127,7 @@ interface Row {
   readonly note: string;
 }
 
-function buildRow(pair: Sides<Jobs>): Row {
+function buildRow(pair: Sides<SolverJobs>): ComparedJob {
   const all = [...pair.a, ...pair.b];
   const title = pair.b[0] ? jobTitle(pair.b[0]) : '';
   const isSameModel = sameSize(pair) ?? new Set(all.map(nameOf)).size === 1;
@@ -158,7 +158,7 @@ function buildRow(pair: Sides<Jobs>): Row {
     const note = `The files of ${title} have no duration above zero in common. Import the same files of each job.`;
     return { title, differences, unlike, note };
   }
-  const times = (side: Jobs): number[] => side.map((job) => secondsOf(job, duration.code));
+  const times = (side: SolverJobs): number[] => side.map((job) => secondsOf(job, duration.code));
   const [a, b] = [times(pair.a), times(pair.b)];
   const figure: BenchmarkFigure = { name: title, unit: 's', better: 'lower', a, b };
   return { title, figure, differences, unlike, note: `The time is ${duration.title}.` };

@@ -5,7 +5,7 @@ import { loadText, overallResponseMs, validPoints, type LoadPoint } from '#forma
 import { describeDifference } from './figure';
 import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
-type Run = readonly LoadPoint[];
+type LoadPoints = readonly LoadPoint[];
 
 export function matchSpec(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
   const all = [...records.a, ...records.b];
@@ -18,12 +18,12 @@ export function matchSpec(records: Sides<readonly RunRecord[]>): BenchmarkMatch 
   const runs = { a: records.a.map(specPoints), b: records.b.map(specPoints) };
   const valid = { a: runs.a.flatMap(validPoints), b: runs.b.flatMap(validPoints) };
   if (valid.a.length === 0 || valid.b.length === 0) {
-    throw new Error('One side has no valid load point, and an invalid one is never compared.');
+    throw new Error('One side has no valid load point, so there is nothing to compare.');
   }
   const unit = valid.b[0]?.benchmark.unit ?? '';
   const figure = (
     title: Pick<BenchmarkFigure, 'name' | 'unit' | 'better'>,
-    pick: (run: Run) => number | undefined,
+    pick: (run: LoadPoints) => number | undefined,
   ): BenchmarkFigure => ({
     ...title,
     a: runs.a.flatMap((run) => pick(run) ?? []),
@@ -56,8 +56,8 @@ export function matchSpec(records: Sides<readonly RunRecord[]>): BenchmarkMatch 
     notes: [
       'Invalid load points are left out.',
       ranges.length > 0 &&
-        'The overall response times cover different loads, so the latencies at equal load say more.',
-      isOpen && 'Where the highest load that was tried is valid, the true peak may lie beyond it.',
+        'The overall response times cover different loads, so compare the latencies at equal load instead.',
+      isOpen && 'Where the highest load that was tried is valid, the true peak may be higher.',
       releases.includes('unknown') &&
         'A summary of this workload does not name its release. Results of 2014 and of 2020 are not comparable.',
     ].filter((note) => note !== false),
@@ -71,15 +71,15 @@ function refuseUnlike(what: string, names: readonly string[]): void {
   throw new Error(`The SPEC ${what} ${listed(distinct)} cannot be compared: ${reason}.`);
 }
 
-function findPeak(run: Run): LoadPoint | undefined {
+function findPeak(run: LoadPoints): LoadPoint | undefined {
   return validPoints(run).at(-1);
 }
 
-function endsValid(run: Run): boolean {
+function endsValid(run: LoadPoints): boolean {
   return run.every(({ benchmark }) => benchmark.load <= (findPeak(run)?.benchmark.load ?? -1));
 }
 
-function loadRangeText(run: Run): string {
+function loadRangeText(run: LoadPoints): string {
   const loads = validPoints(run).map(({ benchmark }) => benchmark.load);
   return [...new Set([loads[0] ?? 'none', loads.at(-1) ?? 'none'])].join(' to ');
 }

@@ -6,7 +6,7 @@ import { describeDifference } from './figure';
 import type { BenchmarkFigure, BenchmarkMatch, Sides } from './figure';
 
 export const BRIEF_STEPS =
-  "WinSAT's steps often last a second or so, which is far from a disk's steady state.";
+  "WinSAT's tests often last only about a second, which is too short for a disk to reach a steady state.";
 
 /** The derived IOPS get no row, since their advantage is that of the MB/s. */
 export function matchWinsat(records: Sides<readonly RunRecord[]>): BenchmarkMatch {
@@ -24,6 +24,11 @@ export function matchWinsat(records: Sides<readonly RunRecord[]>): BenchmarkMatc
   return {
     figures,
     differences: describeDifference('drive', points, ({ benchmark }) => benchmark.drive),
-    notes: [...(lone.length > 0 ? [`Only one side has: ${listed(lone)}.`] : []), BRIEF_STEPS],
+    notes: [
+      ...(lone.length > 0
+        ? [`These figures are left out, because only one side has them: ${listed(lone)}.`]
+        : []),
+      BRIEF_STEPS,
+    ],
   };
 }

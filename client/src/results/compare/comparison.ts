@@ -49,6 +49,8 @@ export interface ComparedPoint {
   /** The rate by which it is quoted, and the unit of its `iops`. */
   readonly mainFigure: 'iops' | 'mibPerSec';
   readonly rateUnit: string;
+  /** B asked for a fixed rate, so its latency is the figure that tells most. */
+  readonly hasFixedRate?: true | undefined;
   readonly changes: Readonly<Partial<Record<ComparedFigure, FigureChange>>>;
   /** Of p99, where a side has no figure for it. */
   readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;

@@ -1,6 +1,8 @@
 // All that differed between two sides, besides the figures.
 import { groupBy, sumBy } from '#common/lists';
 import type { Parameters } from '#common/plan';
+import { valueText } from '#common/plan/valueText';
+import type { Point } from '#common/record';
 import { durationText, listed, sizeText } from '#common/words';
 import { adapterForPoint, describePoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
@@ -9,7 +11,7 @@ import { QUEUE_SETTINGS, type RecordedDevice } from '../devices';
 import { interfaceKey } from '../repeats';
 import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
-import { hasProfile, spansLanguages, type Pair, type Sample } from './pairs';
+import { hasProfile, lacksProfile, spansLanguages, type Pair, type Sample } from './pairs';
 
 export type SetupFactReader = (
   record: StoredRecord,
@@ -64,6 +66,12 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
     ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
     ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];
+}
+
+/** For the end of a sentence. A phrase has colons and commas of its own, so semicolons separate them. */
+export function differencesText(differences: readonly string[], most: number): string {
+  const rest = differences.length - most;
+  return [...differences.slice(0, most), ...(rest > 0 ? [`and ${rest} more`] : [])].join('; ');
 }
 
 /** The settings of two languages have no names in common. */
@@ -121,8 +129,48 @@ export function explainClosestMismatch(a: readonly Sample[], b: readonly Sample[
   const comparable = ({ point }: Sample): Parameters =>
     adapterForPoint(point).comparable(point.parameters);
   const wanted = comparable(first);
-  const misses = a.map((sample) => listChangedSettings(comparable(sample), wanted, STORAGE_NAMES));
+  const misses = a.map((sample) => {
+    const pair = { a: sample, b: first };
+    // The names of an import's definitions are made up, and two languages share no settings.
+    const isUnlike = spansLanguages(pair) || hasProfile(sample.point) !== hasProfile(first.point);
+    const isImported = sample.record.imported ?? first.record.imported;
+    const ofPattern = isUnlike || isImported ? listPatternDifferences(pair) : [];
+    if (ofPattern.length > 0) return ofPattern;
+    return isUnlike
+      ? [explainUnlikeSettings(pair)]
+      : listChangedSettings(comparable(sample), wanted, STORAGE_NAMES);
+  });
   return misses.toSorted((one, other) => one.length - other.length)[0] ?? [];
+}
+
+function explainUnlikeSettings(pair: Pair): string {
+  if (lacksProfile(pair))
+    return 'one was imported without its profile or job file, so some of its settings are unknown';
+  const [kindA, kindB] = [pair.a, pair.b].map(({ point }) => adapterForPoint(point).fileKind);
+  return `one is from a ${kindA} and one from a ${kindB}, with settings that do not correspond`;
+}
+
+function listPatternDifferences({ a, b }: Pair): string[] {
+  const [one, other] = [describePattern(a.point), describePattern(b.point)];
+  return Object.keys(one)
+    .filter((name) => name in other && one[name] !== other[name])
+    .map((name) => `${name}: ${one[name]} → ${other[name]}`);
+}
+
+function describePattern(point: Point): Record<string, string> {
+  const { pattern, rate, storage } = describePoint(point);
+  if (!pattern) return {};
+  return {
+    'transfer size': valueText('xfersize', pattern.transferBytes),
+    reads: `${pattern.readPct}%`,
+    'random I/O': `${pattern.randomPct}%`,
+    'queue depth for each device or file': String(pattern.queueDepth),
+    rate: rate?.kind === 'fixed' ? `${rate.perSecond} per second` : (rate?.kind ?? 'not known'),
+    ...(hasProfile(point) && {
+      'devices or files': String(storage.length),
+      access: [...new Set(storage.map(({ access }) => access))].join(' and '),
+    }),
+  };
 }
 
 function listRecords(pairs: readonly Pair[], side: 'a' | 'b'): StoredRecord[] {

@@ -27,16 +27,16 @@ export const RESOLUTION = { figure: 0.001, percentile: 0.011 };
 /** Half of the last digit that Vdbench prints of a latency, and Molpro of a time. */
 const ROUNDING = { latencyMs: 0.0005, elapsedSec: 0.005 };
 
-type Changes = Partial<Record<ComparedFigure, FigureChange>>;
+type ChangesByFigure = Partial<Record<ComparedFigure, FigureChange>>;
 
 interface TestedChanges {
-  readonly changes: ReadonlyMap<Pair, Changes>;
+  readonly changes: ReadonlyMap<Pair, ChangesByFigure>;
   /** Of IOPS, over the pairs that had no fixed rate and were repeated. */
   readonly overall: (FigureChange & { readonly points: number }) | undefined;
   readonly tests: number;
 }
 
-interface Difference {
+interface TestedDifference {
   readonly figure: ComparedFigure;
   readonly a: number;
   readonly b: number;
@@ -58,7 +58,7 @@ export function testChanges(pairs: readonly Pair[], turns?: Turns, alpha = ALPHA
   const all = [...[...differences.values()].flat(), ...(overall ? [overall] : [])];
   const tests = [...new Set(all.flatMap(({ test }) => test ?? []))];
   const significant = holmSignificant(tests, alpha);
-  const changes = [...differences].map(([pair, own]): [Pair, Changes] => [
+  const changes = [...differences].map(([pair, own]): [Pair, ChangesByFigure] => [
     pair,
     Object.fromEntries(
       own.map((difference) => [difference.figure, toChange(difference, significant)]),
@@ -71,7 +71,7 @@ export function testChanges(pairs: readonly Pair[], turns?: Turns, alpha = ALPHA
   };
 }
 
-export function combineOutcomes(changes: Changes): Outcome | 'mixed' {
+export function combineOutcomes(changes: ChangesByFigure): Outcome | 'mixed' {
   const has = (outcome: Outcome): boolean =>
     Object.values(changes).some(({ verdict }) => verdict === outcome);
   if (has('better')) return has('worse') ? 'mixed' : 'better';
@@ -95,8 +95,8 @@ export function hasFixedRate({ point }: Sample): boolean {
   return describePoint(point).rate?.kind === 'fixed';
 }
 
-function measureDifferences(pair: Pair, turns: Turns | undefined): Difference[] {
-  const measure = (figure: ComparedFigure): Difference | undefined =>
+function measureDifferences(pair: Pair, turns: Turns | undefined): TestedDifference[] {
+  const measure = (figure: ComparedFigure): TestedDifference | undefined =>
     turns ? measurePaired(figure, [pair], turns) : measureDifference(figure, pair);
   const iops = measure('iops');
   const throughput = measure('mibPerSec');
@@ -113,7 +113,7 @@ function measureDifferences(pair: Pair, turns: Turns | undefined): Difference[] 
   return all.filter((difference) => difference !== undefined);
 }
 
-function measureDifference(figure: ComparedFigure, { a, b }: Pair): Difference | undefined {
+function measureDifference(figure: ComparedFigure, { a, b }: Pair): TestedDifference | undefined {
   const [ofA, ofB] = [listRunFigures(a, figure), listRunFigures(b, figure)];
   const [meanA, meanB] = [a.point.metrics[figure], b.point.metrics[figure]];
   if (!meanA || !meanB || ![...ofA, ...ofB].every((value) => value > 0)) return undefined;
@@ -126,7 +126,7 @@ function measurePaired(
   figure: ComparedFigure,
   pairs: readonly Pair[],
   turns: Turns,
-): Difference | undefined {
+): TestedDifference | undefined {
   const rounds = [
     ...groupBy(
       pairs.flatMap((pair) => pairRounds(pair, turns)),
@@ -144,7 +144,7 @@ function measurePaired(
 }
 
 /** Of tails that are known only by their bounds, the least change, where the bounds lie apart. */
-function measureBoundedTail({ a, b }: Pair): Difference | undefined {
+function measureBoundedTail({ a, b }: Pair): TestedDifference | undefined {
   const figure = 'latencyP99Ms';
   const edgeOf = ({ point }: Pick<Sample, 'point'>, edge: keyof Bounds): number =>
     percentileRange(point, figure)?.[edge] ?? NaN;
@@ -168,7 +168,7 @@ function countsOverall({ a, b }: Pair): boolean {
 }
 
 /** Points of one pass share its drift, so each pass is one sample: their geometric mean. */
-function measureOverall(pairs: readonly Pair[]): Difference {
+function measureOverall(pairs: readonly Pair[]): TestedDifference {
   const passesOf = (samples: readonly Sample[]): number[] => {
     const all = samples.map((sample) => listRunFigures(sample, 'iops').toReversed());
     const passes = all.reduce((least, { length }) => Math.min(least, length), Infinity);
@@ -187,7 +187,7 @@ function geometricMean(rates: readonly number[]): number {
 }
 
 function toChange(
-  { figure, a, b, test, atLeast }: Difference,
+  { figure, a, b, test, atLeast }: TestedDifference,
   significant: ReadonlySet<TTest>,
 ): FigureChange {
   const ratio = b / a;

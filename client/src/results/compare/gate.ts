@@ -1,9 +1,10 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { counted } from '#common/words';
+import { changeText, listChanges, rateWord } from './changeText';
 import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
 import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
-import { changeText, listChanges, rateWord } from './wording';
+import { sideTitle, startSentence, STATUS_PHRASES } from './wording';
 
 export interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';
@@ -25,6 +26,8 @@ export interface GateReason {
   /** Absent where the reason is no single point. */
   readonly point?: ComparedPoint | undefined;
   readonly moreRepeats?: number;
+  /** A run or a point failed, whatever its figures are. */
+  readonly isError?: boolean;
 }
 
 interface GatedFigure {
@@ -55,15 +58,29 @@ export function reportGate(
 ): GateReport {
   const reasons = listReasons(comparison, sides, limitPct);
   const result = decide(reasons);
-  return { ...result, reasons, summary: summarizeGate(result, limitPct, repeatNoun(sides.a)) };
+  return { ...result, reasons, summary: summarizeGate(result, reasons, limitPct, sides) };
 }
 
-function summarizeGate({ gate, moreRepeats }: GateResult, limitPct: number, noun: string): string {
+function summarizeGate(
+  { gate, moreRepeats }: GateResult,
+  reasons: readonly GateReason[],
+  limitPct: number,
+  { a, b }: Readonly<Record<'a' | 'b', Side>>,
+): string {
   const loss = `loss of more than ${limitPct}%`;
   if (gate === 'pass') return `The regression check passed: a ${loss} is ruled out.`;
-  if (gate === 'fail') return `The regression check failed: B has errors or a ${loss}.`;
-  const advice = moreRepeats ? ` Add about ${counted(moreRepeats, noun)} to each side.` : '';
-  return `The regression check is inconclusive: a ${loss} is not ruled out.${advice}`;
+  if (gate === 'fail') {
+    const failures = reasons.filter((reason) => reason.gate === 'fail');
+    const causes = [
+      failures.some(({ isError }) => isError) && 'errors',
+      failures.some(({ isError }) => !isError) && `a ${loss}`,
+    ];
+    return `The regression check failed: ${sideTitle(b.name)} has ${causes.filter(Boolean).join(' and ')}.`;
+  }
+  const advice = moreRepeats
+    ? ` Add about ${counted(moreRepeats, repeatNoun(a))} to each side.`
+    : '';
+  return `The regression check is inconclusive, so it did not pass: a ${loss} is still possible.${advice}`;
 }
 
 function repeatNoun({ averagesRepeats }: Side): string {
@@ -79,7 +96,7 @@ function listReasons(
   const figures = listFigures(comparison);
   const reasons = checkRuns(comparison, sides);
   if (overall?.verdict === 'worse' && -overall.changePct > limitPct) {
-    const text = `All repeated points together: ${rateWord(comparison.points)} ${changeText(overall)}.`;
+    const text = `On average over the repeated points, the change in ${rateWord(comparison.points)} is ${changeText(overall)}.`;
     reasons.push({ gate: 'fail', text });
   }
   const limits = { limitPct, tests: figures.length, noun: repeatNoun(sides.a) };
@@ -105,7 +122,7 @@ function listFigures({ points, advantage }: Comparison): GatedFigure[] {
   return points.flatMap((point) =>
     listChanges(point).map(({ figure, name, change }) => ({
       point,
-      title: `${point.title}: ${name}`,
+      title: `Point ${point.title}: ${name}`,
       change,
       runs: point.runs,
       isHigherBetter: IS_HIGHER_BETTER[figure],
@@ -143,7 +160,7 @@ function checkFigure(
   if (isBeyond(changePct) && verdict === 'worse') return [{ gate: 'fail', text: `${measured}.` }];
   if (isTail && !isBeyond(changePct)) return [];
   if (!intervalPct) {
-    const text = `${measured}, but with one run each the noise is unknown. Use --repeat 3.`;
+    const text = `${measured}. With only one run on each side, the random variation is unknown. Run both sides with --repeat 3.`;
     return [{ gate: 'inconclusive', text, moreRepeats: FIRST_REPEATS }];
   }
   if (!intervalPct.some(isBeyond)) return [];
@@ -157,8 +174,8 @@ function checkFigure(
   const moreRepeats = countMoreRuns(runs, width, goal);
   const advice =
     moreRepeats > MOST_MORE_RUNS
-      ? `Even ${counted(MOST_MORE_RUNS, noun)} would not decide, so reduce the noise or raise the limit.`
-      : `About ${counted(moreRepeats, noun)} of each side would decide.`;
+      ? `Even ${counted(MOST_MORE_RUNS, noun)} would probably not be enough. Run each point for longer, stop other load, or raise the limit.`
+      : `About ${counted(moreRepeats, noun)} on each side would probably be enough.`;
   return [{ gate: 'inconclusive', text: `${measured}. ${advice}`, moreRepeats }];
 }
 
@@ -174,13 +191,17 @@ function checkRuns(
   );
   const reasons = broken.map((title): GateReason => ({
     gate: 'fail',
-    text: `${title}: I/O errors, or no I/O at all.`,
+    text: `Point ${title} had I/O errors, or did no I/O.`,
+    isError: true,
   }));
   if (unfinished) {
     const { id, status } = unfinished;
-    const lack = missing > 0 ? `, and B lacks ${counted(missing, 'point')} of A` : '';
+    const lack =
+      missing > 0
+        ? `, and ${sideTitle(b.name)} has no result for ${counted(missing, 'point')} of ${sideTitle(a.name)}`
+        : '';
     const gate = status === 'failed' ? 'fail' : 'inconclusive';
-    reasons.push({ gate, text: `${id} is ${status}${lack}.` });
+    reasons.push({ gate, text: `The run ${id} ${STATUS_PHRASES[status]}${lack}.`, isError: true });
   }
   const ofA = new Set(a.records.map(({ id }) => id));
   const shared = b.records.filter(({ id }) => ofA.has(id)).length;
@@ -190,7 +211,9 @@ function checkRuns(
     reasons.push({ gate: 'inconclusive', text });
   }
   if (isSmoke(b) && !isSmoke(a)) {
-    const text = `${b.name} has only smoke tests, and ${a.name} full runs.`;
+    const text = startSentence(
+      `${sideTitle(b.name)} has only smoke tests, which cannot be compared with the full runs of ${sideTitle(a.name)}.`,
+    );
     reasons.push({ gate: 'inconclusive', text });
   }
   return reasons;

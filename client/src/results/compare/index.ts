@@ -2,17 +2,18 @@ import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import { describePoint, pointTitle } from '#languages';
 import { computeAdvantage } from '../benchmarks/advantage';
-import { percentileRange } from '../percentiles';
+import { hasTooFewIos, percentileRange } from '../percentiles';
 import { importSeriesKey, isBroken } from '../repeats';
 import type { ComparedPoint, Comparison, Side } from './comparison';
-import { explainClosestMismatch, listDifferences } from './differences';
-import { testChanges, combineOutcomes } from './figures';
+import { differencesText, explainClosestMismatch, listDifferences } from './differences';
+import { testChanges, combineOutcomes, hasFixedRate } from './figures';
 import { findHostsApart, lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
 import type { Pair, Sample } from './pairs';
 import { chooseAlpha, describePairedTest, summarizeRounds } from './pairedRounds';
 import { findSharedTurns, hasAllRounds } from './rounds';
 import { tookTurns } from './sides';
-import { POOLING_ADVICE, writeConclusion } from './wording';
+import { describeNoValidPoint, describeTests, POOLING_ADVICE, STATUS_PHRASES } from './wording';
+import { sideTitle, startSentence, writeConclusion } from './wording';
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
@@ -42,7 +43,10 @@ export function compareSides(a: Side, b: Side): Comparison {
     const mismatch = explainClosestMismatch(ofA, ofB);
     const isHostTheCause = hostNotes.length > 0 && mismatch.length === 0;
     const reasons = isHostTheCause
-      ? [`${a.name} and ${b.name} cannot be compared.`, ...hostNotes]
+      ? [
+          startSentence(`${sideTitle(a.name)} and ${sideTitle(b.name)} cannot be compared.`),
+          ...hostNotes,
+        ]
       : [explainNoPairs(a, b, mismatch)];
     throw new Error([...reasons, ...importNotes].join(' '));
   }
@@ -84,7 +88,7 @@ export function compareSides(a: Side, b: Side): Comparison {
 function requireSamples(side: Side): Sample[] {
   const samples = listSamples(side);
   if (samples.length > 0) return samples;
-  throw new Error(`${side.name} has no point that ran to its end without errors.`);
+  throw new Error(describeNoValidPoint(side.name));
 }
 
 /** Points with one run each have no outcome, so their order does not matter. */
@@ -116,6 +120,7 @@ function toComparedPoint(
     runs: { a: a.runs.length, b: b.runs.length },
     mainFigure,
     rateUnit,
+    hasFixedRate: hasFixedRate(b) || undefined,
     changes,
     tailBounds: isBounded && tailA && tailB ? { a: tailA, b: tailB } : undefined,
     verdict: combineOutcomes(changes),
@@ -138,22 +143,26 @@ function titleMaker(samples: readonly Sample[]): (sample: Sample) => string {
 function explainNoPairs(a: Side, b: Side, miss: readonly string[]): string {
   const reason =
     miss.length > 0
-      ? `The closest differ in ${listed(miss, 'and', 5)}.`
-      : 'Either they did different things, or one side has a point in several set-ups, such as two firmwares under one label.';
-  return `No point of ${a.name} has the same workload as one of ${b.name}. ${reason}`;
+      ? `The two most similar points differ in these ways: ${differencesText(miss, 5)}.`
+      : 'Either their workloads differ, or one side has the same point from several set-ups, such as two firmware versions under one label. Give each set-up its own label.';
+  return startSentence(
+    `${sideTitle(a.name)} and ${sideTitle(b.name)} cannot be compared, because they have no point with the same workload. ${reason}`,
+  );
 }
 
 function listSideNotes(side: Side): string[] {
   const runs = listValidRuns(side);
   const all = side.records.flatMap(({ points }) => points.filter(({ kind }) => kind === 'measure'));
   const leftOut = all.length - runs.length;
+  const title = sideTitle(side.name);
   const unfinished = side.records.filter(({ status }) => status !== 'completed');
   return [
-    runs[0]?.record.request.smoke && `${side.name} has only smoke tests, of two seconds each.`,
+    runs[0]?.record.request.smoke &&
+      startSentence(`${title} has only smoke tests, which run each point for two seconds.`),
     leftOut > 0 &&
-      `Left out of ${side.name}: ${counted(leftOut, 'run')} of a point that was cut short, had errors or was a smoke test.`,
+      `The figures of ${title} leave out ${counted(leftOut, 'run')} in which a point was cut short, had errors or was only a smoke test.`,
     unfinished.length > 0 &&
-      `Of ${side.name}, ${listed(unfinished.map(({ id, status }) => `${id} is ${status}`))}.`,
+      `In ${title}, ${listed(unfinished.map(({ id, status }) => `the run ${id} ${STATUS_PHRASES[status]}`))}.`,
   ].filter((note) => typeof note === 'string');
 }
 
@@ -161,16 +170,16 @@ function listHostNotes({ name }: Side, samples: readonly Sample[]): string[] {
   const hosts = findHostsApart(samples);
   if (hosts.length === 0) return [];
   return [
-    `The runs of ${name} were measured on different hosts (${listed(hosts, 'and', 3)}), so they are not repeats of each other.`,
+    `The runs of ${sideTitle(name)} were measured on different hosts (${listed(hosts, 'and', 3)}), so they are not repeats of each other.`,
   ];
 }
 
 /** Both sides are sampled in one way. */
 function listSamplingNotes({ poolsHosts, averagesRepeats }: Side): string[] {
   return [
-    poolsHosts && 'Hosts are pooled, so the differences between them count as noise.',
+    poolsHosts && 'Hosts are pooled, so the differences between them count as random variation.',
     averagesRepeats &&
-      'Each result counts as one run, with the mean of its repeats. To narrow an interval, add results and not repeats.',
+      'Each result counts as one run, with the mean of its repeats. For a more precise answer, add more results. More repeats within a result help little.',
   ].filter((note) => typeof note === 'string');
 }
 
@@ -183,7 +192,7 @@ function listImportNotes({ name }: Side, samples: readonly Sample[]): string[] {
   if (apart.length === 0) return [];
   const paths = listed([...new Set(apart.map(({ record }) => record.profile))], 'and', 4);
   return [
-    `In ${name}, ${paths} are not averaged. Imports are repeats only if their paths differ in nothing but numbers, as ssd-1.json and ssd-2.json do.`,
+    `In ${sideTitle(name)}, ${paths} are not averaged. Imported files count as repeats only if their paths differ only in numbers, as ssd-1.json and ssd-2.json do.`,
   ];
 }
 
@@ -191,13 +200,15 @@ function listPairNotes(pairs: readonly Pair[], tests: number): string[] {
   return [
     pairs.some(sharesRecords) && 'Some runs are on both sides, which hides any difference.',
     pairs.some(lacksProfile) &&
-      'Runs that were imported without their profile are matched by what their output tells, and may differ in more.',
+      'Runs that were imported without their profile are matched only by the settings that their output shows. Other settings may differ.',
     pairs.some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
-      'Where a p99 is known only by its bounds, its change is given only if those lie apart, as the least that it can be.',
+      'Some p99 latencies are known only as a range. A change is shown only where the two ranges do not overlap, and it is the smallest possible change.',
+    pairs.some(({ a, b }) => [a, b].some(({ point }) => hasTooFewIos(point, 'latencyP99Ms'))) &&
+      'Some points have too few I/Os for a reliable p99 latency. Run them for longer before you rely on its change.',
     pairs.some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
-      "Where one side has a single run, its noise is taken to be the other side's.",
+      'Where one side has only one run, it is assumed to vary as much as the other side.',
     tests > 0 &&
-      `Each interval is at 95%, over independent runs. Better and worse are corrected for all ${counted(tests, 'test')} (Holm), so equal systems get either in at most 1 comparison of 20. That holds if nothing else changed between A's runs and B's, so let them take turns where you can.`,
+      `${describeTests(tests)} This assumes that nothing else changed between the runs of the two sides, so measure them in turns if you can.`,
   ].filter((note) => typeof note === 'string');
 }
 

@@ -1,12 +1,13 @@
 // What the paired rounds of two sides can tell: how sure an outcome must be, and how precise it is.
 import type { Turns } from '#common/record';
-import { counted } from '#common/words';
 import { withoutCached } from '../quality/pageCache';
-import type { ComparedPoint, FigureChange, PairedRounds } from './comparison';
-import { hasFixedRate, SUSPECT_PCT } from './figures';
+import { findMainChange } from './changeText';
+import type { ComparedPoint, PairedRounds } from './comparison';
+import { SUSPECT_PCT } from './figures';
 import type { Pair } from './pairs';
 import { pairRounds } from './rounds';
 import { ALPHA, countMoreRounds } from './statistics';
+import { describeTests } from './wording';
 
 interface ComparedPair {
   readonly pair: Pair;
@@ -28,7 +29,9 @@ export function summarizeRounds(
 ): PairedRounds {
   const rounds = Math.min(...compared.map(({ pair }) => pairRounds(pair, turns).length));
   const counts = { rounds, plannedRounds: turns.rounds, isFinished };
-  const changes = withoutCached(compared, ({ point }) => point.doubts).map(findMainChange);
+  const changes = withoutCached(compared, ({ point }) => point.doubts).map(
+    ({ point }) => findMainChange(point)?.change,
+  );
   const known = changes.flatMap((change) =>
     change?.intervalPct ? { ...change, intervalPct: change.intervalPct } : [],
   );
@@ -60,18 +63,10 @@ export function summarizeRounds(
 
 export function describePairedTest(turns: Turns, tests: number): string {
   const pairs = countSidePairs(turns);
-  const sides = pairs > 1 ? ` and ${pairs} pairs of sides` : '';
-  return `The sides took turns in a random order (seed ${turns.seed}), and the ratio in each round is one sample. Each interval is at 95%. Better and worse are corrected for all ${counted(tests, 'test')}${sides}, so equal sides get either in at most 1 comparison of 20.`;
+  const sides = pairs > 1 ? ` for each of ${pairs} pairs of sides` : '';
+  return `The sides took turns in a random order (seed ${turns.seed}), and are compared round by round. ${describeTests(tests, sides)}`;
 }
 
 function countSidePairs({ sides: { length } }: Turns): number {
   return (length * (length - 1)) / 2;
-}
-
-/** At a fixed rate, storage differs only in its latency. */
-function findMainChange({
-  pair,
-  point: { changes, mainFigure },
-}: ComparedPair): FigureChange | undefined {
-  return hasFixedRate(pair.b) ? changes.latencyMs : (changes[mainFigure] ?? changes.elapsedSec);
 }

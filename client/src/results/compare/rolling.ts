@@ -1,11 +1,10 @@
 // The side `last:N`: the results of the same points that came just before another side.
-import { listed } from '#common/words';
 import { importSeriesKey, indexResumeChains } from '../repeats';
 import type { StoredRecord } from '../store';
 import type { Side } from './comparison';
-import { listDifferences } from './differences';
+import { differencesText, listDifferences } from './differences';
 import { findHostsApart, listSamples, repeatKey, type Sample } from './pairs';
-import { POOLING_ADVICE } from './wording';
+import { describeNoValidPoint, POOLING_ADVICE, sideTitle, startSentence } from './wording';
 
 /** The N of `last:N`, or NaN if that is no whole number above 0. Absent for any other name. */
 export function parseRollingName(name: string): number | undefined {
@@ -28,7 +27,7 @@ export function findEarlierResults(
     `${repeatKey(sample, poolsHosts)} ${importSeriesKey(sample.record)}`;
   const wanted = listSamples(other);
   if (wanted.length === 0) {
-    throw new Error(`${other.name} has no point that ran to its end without errors.`);
+    throw new Error(describeNoValidPoint(other.name));
   }
   const keys = new Set(wanted.map(keyOf));
   const start = other.records.map(({ startedAt }) => startedAt).toSorted()[0] ?? '';
@@ -49,15 +48,20 @@ function explainNoneEarlier(
   wanted: readonly Sample[],
   earlier: readonly Sample[],
 ): string {
+  const title = sideTitle(name);
   const byPoint = new Map(wanted.map((sample) => [sample.point.fingerprint, sample]));
   const alike = earlier.filter(({ point }) => byPoint.has(point.fingerprint));
   const [a] = alike;
   const b = a && byPoint.get(a.point.fingerprint);
-  if (!a || !b) return `No result before ${name} has any of its points, so it has no baseline yet.`;
+  if (!a || !b)
+    return `There is no baseline yet, because no result before ${title} has any of the same points.`;
   const [before, now] = findHostsApart([a, b]);
   if (now !== undefined) {
-    return `${name} was measured on ${now}, and the results before it on other hosts, such as ${before}. ${POOLING_ADVICE}`;
+    return startSentence(
+      `${title} was measured on ${now}, but the earlier results are from other hosts, such as ${before}. ${POOLING_ADVICE}`,
+    );
   }
-  const differences = listed(listDifferences([{ a, b }]), 'and', 5) || 'its files or its route';
-  return `No result before ${name} has its points in the same set-up. The latest differs in ${differences}. To compare with that one, give its id: ${a.record.id}`;
+  const differences =
+    differencesText(listDifferences([{ a, b }]), 5) || 'its files, or the way to its target';
+  return `No result before ${title} has the same points in the same set-up. The latest one differs in these ways: ${differences}. To compare with it anyway, give its id: ${a.record.id}`;
 }

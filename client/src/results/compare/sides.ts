@@ -18,7 +18,7 @@ export function resolveSide(
   const own = record ? findResumeChain(record, records) : labelledRecords(name, records);
   if (own.length > 0) return { name, records: own.flatMap(({ id }) => store.get(id) ?? []) };
   const labels = [...new Set(records.flatMap(({ label }) => label ?? []))];
-  const known = labels.length > 0 ? ` The labels are ${listed(labels)}.` : '';
+  const known = labels.length > 0 ? ` The known labels are: ${listed(labels)}.` : '';
   throw new UnknownSideError(
     `No result in ${store.folderOf('')} has the id or the label ${name}.${known}`,
   );
@@ -102,15 +102,15 @@ function findLabel({ label }: StoredRecord, chain: readonly StoredRecord[]): str
   return label ?? chain.find((member) => member.label !== undefined)?.label;
 }
 
-type Timed = Pick<RunRecord, 'startedAt' | 'imported'>;
+type RunStart = Pick<RunRecord, 'startedAt' | 'imported'>;
 
 /** In A, B, A, B, the run of A is the earlier in three of the four pairs. More rounds give less. */
 const MOST_IN_ONE_ORDER = 0.75;
 
 /** Takes the record of each run. Runs with one start time are in no known order. */
-export function tookTurns(a: readonly Timed[], b: readonly Timed[]): boolean {
+export function tookTurns(a: readonly RunStart[], b: readonly RunStart[]): boolean {
   if ([...a, ...b].some(({ imported }) => imported?.datePrecision)) return false;
-  const group = (runs: readonly Timed[]): Map<number, Timed[]> =>
+  const group = (runs: readonly RunStart[]): Map<number, RunStart[]> =>
     groupBy(runs, ({ startedAt }) => Date.parse(startedAt));
   const [ofA, ofB] = [group(a), group(b)];
   const earlier = { a: 0, b: 0 };

@@ -1,4 +1,4 @@
-// The answer of a comparison in turns: a ranking, equality within a bound, or how many rounds are lacking.
+// The answer of a comparison in turns: a ranking, a bound on any difference, or the rounds that are needed.
 import { posix } from 'node:path';
 import { describeError } from '#common/errors';
 import { groupBy } from '#common/lists';
@@ -13,7 +13,13 @@ import { SUSPECT_PCT } from './figures';
 import { compareSides } from './index';
 import { listValidRuns } from './pairs';
 import { hasAllRounds, roundOf } from './rounds';
-import { describeNoDifference, describeUnfinishedRounds } from './wording';
+import {
+  describeNoDifference,
+  describeUnfinishedRounds,
+  sideTitle,
+  startSentence,
+} from './wording';
+import { describeComparedWarnings, writeOutcome } from './wording';
 
 /** What `benchlens ab` prints as JSON. It is a contract: fields are added, and never renamed. */
 export interface TurnsResult {
@@ -60,8 +66,9 @@ export function compareTurns(sides: readonly Side[], turns: Turns): TurnsResult 
   const sentences = [
     ...describeDisks(sides, comparisons, turns),
     ...describeOutcome(sides, comparisons, ranking),
+    describeComparedWarnings(comparisons.flatMap(({ points }) => points)),
   ];
-  return { ...common, conclusion: sentences.join(' '), ranking, comparisons };
+  return { ...common, conclusion: sentences.filter(Boolean).join(' '), ranking, comparisons };
 }
 
 /** `stored` come newest first. The time of an I/O test is all waiting, so it says nothing of a job. */
@@ -141,20 +148,19 @@ function describeOutcome(
       .toSorted(
         (x, y) => placeOf(x.a.name) + placeOf(x.b.name) - placeOf(y.a.name) - placeOf(y.b.name),
       );
-    return [`Ranking: ${places.join('; ')}.`, ...neighbours.map(({ conclusion }) => conclusion)];
+    return [`Ranking, best first: ${places.join('; ')}.`, ...neighbours.map(writeOutcome)];
   }
-  if (sides.length === 2) return comparisons.map(({ conclusion }) => conclusion);
+  if (sides.length === 2) return comparisons.map(writeOutcome);
   const differing = comparisons.filter((comparison) => judgePair(comparison) !== 'within-noise');
   if (differing.length > 0)
-    return ['The sides cannot be ranked.', ...differing.map(({ conclusion }) => conclusion)];
+    return [
+      'The sides cannot be ranked, because one is better in some ways and worse in others.',
+      ...differing.map(writeOutcome),
+    ];
 
   const all = comparisons.flatMap(({ paired }) => paired ?? []);
-  const isWarned = comparisons.some(({ points }) => points.some(({ doubts }) => doubts.length > 0));
-  const outcome = describeNoDifference(
-    sides.map(({ name }) => name),
-    findLeastPrecise(all),
-  );
-  return isWarned ? [outcome, 'There is reason to doubt some of the figures.'] : [outcome];
+  const titles = sides.map(({ name }) => sideTitle(name, 'side'));
+  return [describeNoDifference(titles, findLeastPrecise(all))];
 }
 
 function findLeastPrecise(all: readonly PairedRounds[]): PairedRounds {
@@ -211,12 +217,14 @@ function describeWrites(
     .filter(({ faster }) => faster.name === fastest)
     .toSorted((x, y) => x.faster.rate / x.slower.rate - y.faster.rate / y.slower.rate);
   if (!closest)
-    return `No disk was shown to write faster than ${sides.length > 2 ? 'all others' : 'the other'}.`;
+    return `No disk writes significantly faster than ${sides.length > 2 ? 'all the others' : 'the other'}.`;
   const { faster, slower } = closest;
-  return `${faster.name} writes faster: ${throughputText(faster.rate)}, against ${throughputText(slower.rate)} for ${slower.name}.`;
+  return startSentence(
+    `${sideTitle(faster.name, 'side')} writes faster: ${throughputText(faster.rate)}, against ${throughputText(slower.rate)} for ${sideTitle(slower.name, 'side')}.`,
+  );
 }
 
 function describeJob({ profile, elapsedSec, waitedSec }: JobTiming): string {
   const share = percentText((100 * waitedSec) / elapsedSec);
-  return `The job ${posix.basename(profile)} waited ${secondsText(waitedSec)} of its ${secondsText(elapsedSec)}, so no faster disk can win more than ${share} of its time.`;
+  return `The job ${posix.basename(profile)} waited ${secondsText(waitedSec)} of its ${secondsText(elapsedSec)}, so a faster disk can save at most ${share} of its time.`;
 }

@@ -4,7 +4,7 @@
 import jStat from 'jstat';
 import { mean, median } from 'simple-statistics';
 
-export interface Level {
+export interface SeriesLevel {
   /** The index of its first value. It lasts until the next level's. */
   readonly from: number;
   /** The geometric mean. */
@@ -31,7 +31,7 @@ const LEAST_CHANGE = 0.02;
 const ONE_CUT_SHARE = 0.7;
 
 /** `values` are positive, and oldest first. Without a change there is one level. */
-export function findLevels(values: readonly number[], options: SearchOptions): Level[] {
+export function findLevels(values: readonly number[], options: SearchOptions): SeriesLevel[] {
   const kept = dropOutliers(values.map(Math.log), options.resolution);
   const logs = kept.map(({ log }) => log);
   const starts = logs.length > 0 ? [0, ...findCuts(logs, 1, options)] : [];

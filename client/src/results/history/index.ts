@@ -8,7 +8,7 @@ import { findResolution, IS_HIGHER_BETTER, ratioToPercent } from '../compare/fig
 import { findHostsApart, groupSamples, listValidRuns, type Sample } from '../compare/pairs';
 import { ALPHA } from '../compare/statistics';
 import type { StoredRecord } from '../store';
-import { findLevels, type Level } from './changePoints';
+import { findLevels, type SeriesLevel } from './changePoints';
 
 /** What `benchlens history` prints as JSON. It is a contract: fields are added, and never renamed. */
 export interface PointHistory {
@@ -44,7 +44,7 @@ export interface HistoryChange {
 export interface Series extends PointHistory {
   readonly sample: Sample;
   /** The figures that were searched for changes, the main one first. */
-  readonly figures: readonly { figure: ComparedFigure; levels: readonly Level[] }[];
+  readonly figures: readonly { figure: ComparedFigure; levels: readonly SeriesLevel[] }[];
 }
 
 export interface History {

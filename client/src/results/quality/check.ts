@@ -6,6 +6,8 @@ export interface QualityCheck {
   readonly code: string;
   /** A few words, for the end of a line. */
   readonly title: string;
+  /** Why the figures may mislead, as a clause that follows "because". */
+  readonly reason: string;
   /** What is checked, for a list of the checks that passed. */
   readonly subject: string;
   /** The other methods get only these points. Without this, it applies to every point. */

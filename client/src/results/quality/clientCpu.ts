@@ -18,6 +18,7 @@ const IDLE_USER_PCT = 3;
 export const clientCpu: QualityCheck = {
   code: 'client-cpu',
   title: 'CPU-bound',
+  reason: "the target's CPU was very busy",
   subject: 'CPU load',
   findObstacle: ({ metrics }) =>
     metrics.cpuPct === undefined ? 'the CPU was not measured' : undefined,
@@ -27,8 +28,8 @@ export const clientCpu: QualityCheck = {
     const busy = `${Math.round(cpuPct)}% busy`;
     const wasLimited = isFlatOut(point) || (findRateMiss(point, record)?.off ?? 0) < 0;
     const effect = wasLimited
-      ? `The client's CPU was the limit: it was ${busy}, so the storage may be faster.`
-      : `The client's CPU was ${busy}, so the latency may include time spent waiting for it.`;
+      ? `The target's CPU was ${busy}, so it may have been the limit, and the storage may be faster.`
+      : `The target's CPU was ${busy}, so the latency may include time spent waiting for it.`;
     const { cause, ...advice } = findCause(point, record);
     return { message: [effect, cause].filter(Boolean).join(' '), ...advice };
   },
@@ -58,27 +59,27 @@ function findCause(
   const [own, others] = [load?.ownCpuPct, load?.otherCpuPct].map((pct = 0) => Math.round(pct));
   if (splitRequests.findWarning(point, record)) {
     const cause = 'Each piece of a split request costs CPU time.';
-    return { cause, remedy: 'Have the requests reach the device whole first.' };
+    return { cause, remedy: 'Fix the splitting of requests first.' };
   }
   const arePrograms = load && load.otherUserCpuPct - IDLE_USER_PCT >= USER_SHARE * load.otherCpuPct;
   if (arePrograms && load.otherCpuPct >= OTHERS_SHARE * used(load)) {
     return {
-      cause: `Other processes${where} took ${others}%, and this run ${own}%.`,
+      cause: `Other processes${where} used ${others}%, and this run used ${own}%.`,
       remedy: 'Find them with top, stop them, and run again.',
     };
   }
   const cause =
     load &&
-    `This run itself took ${own}%${where}, and all other processes and kernel threads ${others}%.`;
+    `This run used ${own}%${where}, and all other processes and kernel threads used ${others}%.`;
   const engine = point.leanerEngine;
   if (engine !== undefined) {
-    const remedy = `Use ${engine} (--engine ${engine}), which needs less CPU time for each I/O.`;
+    const remedy = `Use the ${engine} engine, which needs less CPU time for each I/O.`;
     return { cause, remedy, engine };
   }
   return {
     cause,
     remedy: load
-      ? 'Use a client with more cores, or several hosts.'
-      : 'Stop other work on the client, or use one with more cores, or several hosts.',
+      ? 'Use a machine with more cores, or several hosts.'
+      : 'Stop other work on the target, or use a machine with more cores, or several hosts.',
   };
 }

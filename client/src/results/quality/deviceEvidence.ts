@@ -30,9 +30,7 @@ export function listEvidence(point: Point, record: RunRecord): readonly DeviceEv
 export function findEvidenceObstacle(point: Point, record: RunRecord): string | undefined {
   if (listEvidence(point, record).length > 0) return undefined;
   if (describePoint(point).trims) return 'trims move no data';
-  return (
-    explainNoDevice(record, describePoint(point).paths) ?? "the result has no device's counters"
-  );
+  return explainNoDevice(record, describePoint(point).paths) ?? 'the result has no device counters';
 }
 
 /** An import is no run of ours, so nobody could have looked at its device. */

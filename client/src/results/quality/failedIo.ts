@@ -6,13 +6,14 @@ const FAULTS = new Set(['io-error', 'corruption', 'no-room']);
 export const ioErrors: QualityCheck = {
   code: 'io-errors',
   title: 'I/O errors',
+  reason: 'some I/Os failed',
   subject: 'I/O errors',
   findWarning(point, { points, problems }) {
     const fault = problems.find(({ code }) => FAULTS.has(code));
     if (!fault || point !== points.at(-1)) return undefined;
     return {
-      message: `I/Os failed, and may count in the figures. ${fault.message}`,
-      remedy: "Use none of this point's figures. Look at the engine's output and the kernel's log.",
+      message: `Some I/Os failed, and the figures may include them. ${fault.message}`,
+      remedy: "Do not use the figures of this point. Check the engine's output and the kernel log.",
     };
   },
 };
@@ -20,6 +21,7 @@ export const ioErrors: QualityCheck = {
 export const noIo: QualityCheck = {
   code: 'no-io',
   title: 'no I/O',
+  reason: 'no I/O was done',
   subject: 'I/O activity',
   findObstacle: ({ complete }) => (complete ? undefined : 'the point was cut short'),
   findWarning({ complete, metrics, intervals }) {
@@ -28,8 +30,8 @@ export const noIo: QualityCheck = {
     return {
       message: didSome ? 'No I/O was done after the warm-up.' : 'No I/O was done at all.',
       remedy: didSome
-        ? 'Its work was over too soon. Give it more data or more files.'
-        : 'Check that the rate is above zero, and that the files exist: a tree needs format=.',
+        ? 'The workload finished too early. Give it more data or more files.'
+        : 'Check that the rate is above zero, and that the files exist. A directory tree needs format=.',
     };
   },
 };

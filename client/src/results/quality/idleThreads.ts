@@ -10,6 +10,7 @@ const LEAST_SHARE = 0.5;
 export const idleThreads: QualityCheck = {
   code: 'idle-threads',
   title: 'threads idle',
+  reason: 'the queue was not kept full',
   subject: 'queue depth',
   // The threads of a file system run also open and close, which its latency leaves out.
   appliesTo: (point) =>
@@ -26,10 +27,10 @@ export const idleThreads: QualityCheck = {
     if (!(inFlight < LEAST_SHARE * threads)) return undefined;
     const isHeldBack = workloads.some(({ sharePct }) => sharePct !== undefined);
     return {
-      message: `The queue was not kept full: IOPS × latency is ${compact(inFlight)} I/Os in flight, with ${counted(threads, 'thread')} asked for.`,
+      message: `The queue was not kept full: on average ${compact(inFlight)} I/Os were in flight (IOPS × latency), but ${counted(threads, 'thread')} ${threads === 1 ? 'was' : 'were'} requested.`,
       remedy: isHeldBack
-        ? 'With skew=, the slowest workload holds the others back. Leave it out to fill every queue.'
-        : `The time went outside the storage. Look at the load on the client${termsFor(point).idleHint}.`,
+        ? 'With skew=, the slowest workload slows the others down. Remove skew= to fill every queue.'
+        : `The threads spent their time outside the storage. Look at the CPU load on the target${termsFor(point).idleHint}.`,
     };
   },
 };

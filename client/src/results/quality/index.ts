@@ -1,5 +1,6 @@
 // Quality warnings. Each kind is one `QualityCheck` in this folder, and one line in `CHECKS`.
 import type { Point, RunRecord, QualityWarning } from '#common/record';
+import { grouped, listed } from '#common/words';
 import { adapterFor } from '#languages';
 import { withBounds } from '../percentiles';
 import type { QualityCheck } from './check';
@@ -31,6 +32,13 @@ export const CHECKS: readonly QualityCheck[] = [
   idleThreads,
 ];
 
+/** Of the warnings that engines, procedures and importers give. */
+const OTHER_REASONS: Readonly<Record<string, string>> = {
+  'through-the-cache': 'the I/O went through the page cache',
+  'steady-not-reached': 'a steady state was not reached',
+  'uneven-jobs': 'the jobs did not all run for the same time',
+};
+
 /** A finished record with its quality warnings, and bounds for the percentiles that it lacks. */
 export function withQualityWarnings(record: RunRecord): RunRecord {
   if (record.isJudged || record.status === 'running') return record;
@@ -50,6 +58,28 @@ export function shownWarnings({ verdicts }: Pick<Point, 'verdicts'>): readonly Q
 /** A few words, for the end of a line. */
 export function warningTitle({ code }: Pick<QualityWarning, 'code'>): string {
   return CHECKS.find((check) => check.code === code)?.title ?? code.replaceAll('-', ' ');
+}
+
+/** One sentence with the reasons, the most serious first. Takes the quality warnings of each point. */
+export function describeWarnings(
+  ofPoints: readonly (readonly QualityWarning[])[],
+): string | undefined {
+  const warned = ofPoints.filter(({ length }) => length > 0);
+  if (warned.length === 0) return undefined;
+  const codes = new Set(
+    warned.flatMap((verdicts) => shownWarnings({ verdicts }).map(({ code }) => code)),
+  );
+  const reasons = [
+    ...CHECKS.filter(({ code }) => codes.delete(code)).map(({ reason }) => reason),
+    ...[...codes].map(
+      (code) => OTHER_REASONS[code] ?? `there is the warning "${warningTitle({ code })}"`,
+    ),
+  ];
+  const share = warned.length < ofPoints.length ? `${grouped(warned.length)} of the` : 'all';
+  const points =
+    share === 'all' && warned.length === 2 ? 'both' : `${share} ${grouped(ofPoints.length)}`;
+  const whose = ofPoints.length > 1 ? ` of ${points} points` : '';
+  return `Quality warning: the figures${whose} may be misleading, because ${listed(reasons, 'and', Infinity)}.`;
 }
 
 export function warningText({ message, remedy }: QualityWarning): string {

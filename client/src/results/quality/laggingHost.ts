@@ -12,6 +12,7 @@ const MOST_LATENCY = 2;
 export const laggingHost: QualityCheck = {
   code: 'lagging-host',
   title: 'a host lags',
+  reason: 'one host was slower than the others',
   subject: 'host balance',
   appliesTo: ({ hosts = {} }) => Object.keys(hosts).length > 1,
   findObstacle: (point) =>
@@ -28,8 +29,9 @@ export const laggingHost: QualityCheck = {
     );
     if (signs.length === 0) return undefined;
     return {
-      message: `A host lags behind those with the same work: ${listed(signs, 'and', 3)}.`,
-      remedy: 'Look at its paths to the storage, its lun and its other load, and run it alone.',
+      message: `A host was slower than the others with the same workload: ${listed(signs, 'and', 3)}.`,
+      remedy:
+        'Check its paths to the storage, its lun and its other load. Then run the test on that host alone.',
     };
   },
 };
@@ -46,8 +48,8 @@ function describeLag(own: Metrics, others: readonly Metrics[]): string | undefin
   const { iops = 0, latencyMs = 0 } = own;
   const byChance = CHANCE * Math.sqrt(2 / median(others.map(countOperations)));
   if (iops < Math.min(LEAST_RATE, 1 - byChance) * usual('iops')) {
-    return `did ${compact(iops)} IOPS against their ${compact(usual('iops'))}`;
+    return `did ${compact(iops)} IOPS while the others did ${compact(usual('iops'))}`;
   }
   if (!(usual('latencyMs') > 0 && latencyMs > MOST_LATENCY * usual('latencyMs'))) return undefined;
-  return `took ${latencyText(latencyMs)} against their ${latencyText(usual('latencyMs'))}`;
+  return `had a latency of ${latencyText(latencyMs)} while the others had ${latencyText(usual('latencyMs'))}`;
 }

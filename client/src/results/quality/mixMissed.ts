@@ -7,7 +7,8 @@ const TOLERANCE_POINTS = 3;
 export const mixMissed: QualityCheck = {
   code: 'mix-missed',
   title: 'mix missed',
-  subject: 'mix',
+  reason: 'the mix of I/Os was not the requested one',
+  subject: 'I/O mix',
   appliesTo: (point) =>
     describePoint(point).workloads.some((own) => (own.readPct ?? own.sharePct) !== undefined),
   findObstacle(point) {
@@ -26,7 +27,7 @@ export const mixMissed: QualityCheck = {
     const signs = [...describeReadMisses(point), ...describeShareMisses(point)];
     if (signs.length === 0) return undefined;
     return {
-      message: `The mix was missed: ${signs.slice(0, 3).join(', and ')}.`,
+      message: `The mix of I/Os was not the requested one: ${signs.slice(0, 3).join(', and ')}.`,
       remedy: 'Give the workload that falls short more threads, or set a rate that all can reach.',
     };
   },

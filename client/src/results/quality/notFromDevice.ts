@@ -13,6 +13,7 @@ const SHORT = { seconds: 1, leastShare: 0.1 };
 export const notFromDevice: QualityCheck = {
   code: 'not-from-device',
   title: 'not from the device',
+  reason: 'most of the I/O did not reach the device',
   subject: 'I/O reaching the device',
   appliesTo: (point, record) => isOwnRun(point, record) && Boolean(point.metrics.mibPerSec),
   findObstacle: (point, record) =>
@@ -27,19 +28,19 @@ export const notFromDevice: QualityCheck = {
     const served = servedMibPerSec(evidence);
     const share = percentText(100 * servedShare([evidence]));
     const moved = served > 0 ? `only ${throughputText(served)} (${share})` : 'none';
-    const message = `The figures are not those of the device: ${total.name} moved ${moved} of the ${throughputText(asked.mibPerSec)} that this run asked for.`;
+    const message = `Most of the I/O did not reach the device: ${total.name} transferred ${moved} of the ${throughputText(asked.mibPerSec)} that this run asked for.`;
     if (!isDirect) {
       return {
-        message: `${message} The page cache, or a hole in a file, answered the rest.`,
+        message: `${message} The page cache, or a hole in a sparse file, served the rest.`,
         remedy: `Add ${termsFor(point).directIo}, or use several times as much data as the target has memory.`,
       };
     }
     return isRaw
       ? { message, remedy: 'Check whether a layer above the device caches or compresses the I/O.' }
       : {
-          message: `${message} A hole in a file, or the file system's cache or compression, answered the rest.`,
+          message: `${message} A hole in a sparse file, or the file system's cache or compression, served the rest.`,
           remedy:
-            'Write the whole file once before you read it: one that truncate or fallocate has made holds no data.',
+            'Write the whole file once before you read it. A file made by truncate or fallocate holds no data.',
         };
   },
 };

@@ -16,6 +16,7 @@ const CHANCE = 5;
 export const notSteady: QualityCheck = {
   code: 'not-steady',
   title: 'not steady',
+  reason: 'the rate was not steady',
   subject: 'steadiness',
   appliesTo: (point) =>
     describePoint(point).rate?.kind !== 'varying' &&
@@ -39,14 +40,14 @@ export const notSteady: QualityCheck = {
     const byChance = isFlatOut(point) ? 0 : CHANCE / Math.sqrt(mean(windows.map(sumOperations)));
     const signs = [
       range > Math.max(WIDEST_RANGE, byChance) &&
-        `ranged from ${compact(low)} to ${compact(high)}, which is ${percentText(100 * range)} of their mean (limit 20%)`,
+        `ranged from ${compact(low)} to ${compact(high)}, which is ${percentText(100 * range)} of the mean (limit 20%)`,
       Math.abs(drift) > Math.max(STEEPEST_DRIFT, byChance) &&
-        `${drift > 0 ? 'rose' : 'fell'} by ${percentText(100 * Math.abs(drift))} along their fitted line (limit 10%)`,
+        `${drift > 0 ? 'rose' : 'fell'} by ${percentText(100 * Math.abs(drift))} along the trend line (limit 10%)`,
     ].filter(Boolean);
     if (signs.length === 0) return undefined;
     const length = durationText(sumSeconds(windows[0] ?? []));
     return {
-      message: `Not steady by a PTS-style test: over the last five windows of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
+      message: `The rate was not steady: over the last five periods of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
       remedy: `Precondition the device, lengthen ${termsFor(point).warmup} and ${termsFor(point).duration}, and stop other load on it.`,
     };
   },

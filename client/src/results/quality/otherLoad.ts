@@ -18,6 +18,7 @@ const PAGE_KIB = 4;
 export const otherLoad: QualityCheck = {
   code: 'other-load',
   title: 'other load',
+  reason: 'something else used the device',
   subject: 'other load on the device',
   appliesTo: isOwnRun,
   findObstacle(point, record) {
@@ -25,7 +26,7 @@ export const otherLoad: QualityCheck = {
     if (all.some((evidence) => !canJudgeReads(evidence)))
       return "the kernel did not say how much of the buffered I/O was the run's own";
     if (all.some((evidence) => !canJudgeWrites(point, evidence)))
-      return "the file system's own writes cannot be told from those of other programs";
+      return "the file system's own writes cannot be separated from those of other programs";
     return findEvidenceObstacle(point, record);
   },
   findWarning(point, record) {
@@ -33,7 +34,7 @@ export const otherLoad: QualityCheck = {
       (evidence) => describeOtherLoad(point, evidence) ?? [],
     );
     const remedy =
-      'Find the other user of the device with iotop or pidstat -d, or in /proc/mdstat. Stop it or wait for its end, and run again.';
+      'Find the other user of the device with iotop or pidstat -d, or in /proc/mdstat. Stop it or wait until it ends, and run again.';
     return message === undefined ? undefined : { message, remedy };
   },
 };
@@ -46,12 +47,12 @@ function describeOtherLoad(point: Point, evidence: DeviceEvidence): string | und
   for (const [device, withWrites] of listSuspects(point, evidence)) {
     const other = findOtherMibPerSec(point, evidence, device, withWrites);
     if (other !== undefined)
-      return `${comparison(device)} At least ${throughputText(other)} was not this run's.`;
+      return `${comparison(device)} At least ${throughputText(other)} came from something else.`;
   }
   const requests = findOtherIops(evidence);
   return requests === undefined
     ? undefined
-    : `${comparison(total)} At least ${compact(requests)} IOPS were not this run's.`;
+    : `${comparison(total)} At least ${compact(requests)} IOPS came from something else.`;
 }
 
 /**

@@ -23,6 +23,7 @@ export const THROUGH_THE_CACHE = 'through-the-cache';
 export const pageCache: QualityCheck = {
   code: 'page-cache',
   title: 'probably a cache',
+  reason: 'a cache probably served the I/O',
   subject: 'caching',
   appliesTo: ({ metrics, verdicts }) =>
     Boolean(metrics.mibPerSec) && verdicts.every(({ code }) => code !== THROUGH_THE_CACHE),
@@ -44,13 +45,15 @@ export const pageCache: QualityCheck = {
     const isMeasured = cached.length > 0 && notFromDevice.findWarning(point, record);
     if (!isMeasured && !guesses.some(Boolean)) return undefined;
     const signs =
-      share >= 0 ? [`the device moved only ${percentText(100 * share)} of the bytes`] : guesses;
+      share >= 0
+        ? [`the device transferred only ${percentText(100 * share)} of the bytes`]
+        : guesses;
     const isDirect = cached.length === 0 && describePoint(point).storage.length > 0;
     const remedy = isDirect
       ? `Use a ${termsFor(point).storage} on a real disk, and far more data than any cache below it holds.`
       : `Add ${termsFor(point).directIo}, or use several times as much data as the target has memory.`;
     return {
-      message: `Probably measured a cache: ${signs.filter(Boolean).join(', and ')}.`,
+      message: `This probably measured a cache: ${signs.filter(Boolean).join(', and ')}.`,
       remedy: inMemory ? 'Put the data on the disk that is to be measured.' : remedy,
     };
   },

@@ -16,6 +16,7 @@ const TOLERANCE = 0.05;
 export const rateMissed: QualityCheck = {
   code: 'rate-missed',
   title: 'rate missed',
+  reason: 'the rate was not the requested one',
   subject: 'rate',
   appliesTo: (point) => describePoint(point).rate !== undefined && !isFlatOut(point),
   findObstacle(point, record) {
@@ -23,17 +24,17 @@ export const rateMissed: QualityCheck = {
     if (hasPhases(point)) return 'the load changed during the point';
     return findRequestedRate(point, record)
       ? undefined
-      : 'no single rate is known to have been asked for';
+      : 'the requested rate is not known, or was not constant';
   },
   findWarning(point, record) {
     const miss = findRateMiss(point, record);
     if (!miss) return undefined;
     const { asked, off } = miss;
     return {
-      message: `The rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percentText(100 * Math.abs(off))} ${off < 0 ? 'below' : 'above'} the ${compact(asked)} asked for.`,
+      message: `The requested rate was missed: ${compact(point.metrics.iops ?? 0)} ${rateUnit(point)} is ${percentText(100 * Math.abs(off))} ${off < 0 ? 'below' : 'above'} the requested ${compact(asked)}.`,
       remedy:
         off < 0
-          ? `Raise ${termsFor(point).depth}. If that does not help, the storage cannot keep up, and the latency is that of an overload.`
+          ? `Raise ${termsFor(point).depth}. If that does not help, the storage cannot keep up, and the latency is that of overloaded storage.`
           : `If the engine was making up for a slow start, lengthen ${termsFor(point).warmup}. Validation adds reads too.`,
     };
   },

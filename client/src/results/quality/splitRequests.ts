@@ -12,11 +12,12 @@ const ORDINARY_KIB = 128;
 const LEAST_HARDWARE_KIB = 64;
 const LEAST_PIECES = { atLimit: 1.5, ofFile: 4 };
 
-type Warning = ReturnType<QualityCheck['findWarning']>;
+type FoundWarning = ReturnType<QualityCheck['findWarning']>;
 
 export const splitRequests: QualityCheck = {
   code: 'split-requests',
   title: 'requests split',
+  reason: 'requests were split before they reached the device',
   subject: 'request size',
   appliesTo: (point, record) => isOwnRun(point, record) && Boolean(point.metrics.mibPerSec),
   findObstacle: findEvidenceObstacle,
@@ -27,7 +28,7 @@ export const splitRequests: QualityCheck = {
 };
 
 /** RAID splits at its chunks by design, so a stacked device counts only where its own limit is low. */
-function findLowLimit(point: Point, { devices, queues }: DeviceEvidence): Warning {
+function findLowLimit(point: Point, { devices, queues }: DeviceEvidence): FoundWarning {
   const transferKiB = meanTransferKiB(point);
   for (const device of devices.toReversed()) {
     const queue = queues.find(({ disk }) => disk === device.name);
@@ -40,8 +41,8 @@ function findLowLimit(point: Point, { devices, queues }: DeviceEvidence): Warnin
       message: `The requests were split: transfers of ${kibText(transferKiB)} reached ${deviceTitle(device)} as ${compact(iops)} requests a second of ${kibText(requestKiB)}, because its max_sectors_kb is ${maxRequestKiB}.`,
       remedy:
         hardwareMaxRequestKiB > maxRequestKiB
-          ? `Raise /sys/block/${disk}/queue/max_sectors_kb. The device takes up to ${hardwareMaxRequestKiB}.`
-          : 'The device takes no larger requests, so use a transfer size that is no larger either.',
+          ? `Raise /sys/block/${disk}/queue/max_sectors_kb. The device accepts up to ${hardwareMaxRequestKiB}.`
+          : 'The device does not accept larger requests. Use a transfer size within this limit.',
     };
   }
   return undefined;
@@ -53,7 +54,7 @@ function isLow({ maxRequestKiB = Infinity, hardwareMaxRequestKiB = 0 }: DeviceSe
 }
 
 /** The same bytes in many more requests. A journal adds small writes, so only reads are compared. */
-function findFragments(point: Point, evidence: DeviceEvidence): Warning {
+function findFragments(point: Point, evidence: DeviceEvidence): FoundWarning {
   const { total, asked, devices, isDirect, isRaw } = evidence;
   const { name, readIops = 0, readMibPerSec = 0 } = total;
   const isComparable = point.metrics.readPct === 100 && !describePoint(point).isFileSystem;
@@ -67,7 +68,7 @@ function findFragments(point: Point, evidence: DeviceEvidence): Warning {
   return {
     message: `The requests were split: transfers of ${kibText(transferKiB)} reached ${name} as ${compact(readIops)} reads a second of ${kibText(requestKiB)}.`,
     remedy:
-      'If filefrag shows the file to be fragmented, create it anew. If not, look for another program that makes small reads there.',
+      'If filefrag shows that the file is fragmented, create the file again. If not, look for another program that makes small reads there.',
   };
 }
 

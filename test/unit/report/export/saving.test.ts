@@ -54,7 +54,7 @@ describe.each([
     const edited = read(name);
     const { exitCode, stderr } = await save(name);
     expect([exitCode, read(name)]).toEqual([2, edited]);
-    expect(stderr).toContain('has been edited since');
+    expect(stderr).toContain('it has been edited');
   });
 });
 
@@ -65,7 +65,7 @@ describe('The sheet beside a page', () => {
     appendFileSync(path('r.csv'), 'my note\n');
     const { exitCode, stderr } = await save('r.html', '--mask-hosts');
     expect(exitCode).toBe(0);
-    expect(stderr).toMatch(/No sheet was written[^]*Masking cannot recognize/);
+    expect(stderr).toMatch(/A CSV file was not written[^]*Masking cannot recognize/);
     expect(read('r.csv')).toMatch(/my note\n$/);
     expect(read('r.html')).toContain('1024k');
   });
@@ -77,6 +77,6 @@ describe('The sheet beside a page', () => {
     await save('r.html');
     expect(statSync(path('r.csv')).mode & 0o777).toBe(0o600);
     mkdirSync(path('s.csv'));
-    expect((await save('s.html')).stderr).toContain('No sheet was written');
+    expect((await save('s.html')).stderr).toContain('A CSV file was not written');
   });
 });

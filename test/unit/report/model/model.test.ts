@@ -64,7 +64,7 @@ describe('The view of one side', () => {
     }));
     const { tables, conclusion } = view(['A', record]);
     expect(tables[0].rows[0].cells.map(({ text }) => text)).toEqual(['one', '500', '2–4 ms']);
-    expect(conclusion.text).toBe('one did 500 IOPS.');
+    expect(conclusion.text).toBe('The point one measured 500 IOPS.');
   });
 
   it('has a table for each kind of part that its points have', () => {
@@ -86,7 +86,7 @@ describe('The view of one side', () => {
     const whole = driveRecord(sweep('4k', '1-8,d', '100'), { status: 'cancelled' });
     const record = withPoints(whole, (_, at) => ({ complete: at < 3 }));
     const { conclusion, tables, sweeps } = view(['A', record]);
-    expect(conclusion.text).toMatch(/threads=4 rdpct=100\.$/);
+    expect(conclusion.text).toMatch(/threads=4 rdpct=100 has the highest rate/);
     expect(conclusion.remarks).toContain('The run was cancelled, with 3 of 4 points done.');
     expect(column(tables[0], 'Warnings')).toEqual(['', '', '', 'cut short']);
     expect(limitText(sweeps[0].curves[0], 100).load).toBe('threads=4');
@@ -98,7 +98,7 @@ describe('The view of one side', () => {
     expect(view(['A', smoke]).conclusion.remarks[0]).toMatch(/^This is a smoke test/);
     const both = view(['A', driveRecord(ONE), smoke]);
     expect(both.points).toHaveLength(1);
-    expect(both.noteGroups[0].items).toEqual(['Left out: 1 smoke test.']);
+    expect(both.noteGroups[0].items).toEqual(['The figures leave out 1 smoke test.']);
   });
 
   it('never joins the points of two targets', () => {
@@ -170,14 +170,14 @@ describe('The view of two sides', () => {
     const verdicts = [{ code: 'io-errors', message: '3 I/Os failed.' }];
     const broken = withPoints(driveRecord(SMALL), (_, at) => (at === 0 ? { verdicts } : {}));
     const { conclusion, points } = view(['A', driveRecord(SMALL)], ['B', broken]);
-    expect(conclusion.remarks).toEqual(['B had I/O errors at 1 point.']);
+    expect(conclusion.remarks).toEqual(['Label B had I/O errors at 1 point.']);
     expect(points[0].measured[1].warnings[0].evidence).toBe('3 I/Os failed.');
   });
 
   it('shows them together where they cannot be compared, and so it does with three', () => {
     const unlike = view(['A', driveRecord(sweep('2k', '1', '50'))], b);
     expect(unlike.conclusion.text).toMatch(
-      /^Shown side by side, without an outcome\. No point of A/,
+      /^The results are shown side by side, without an outcome\. Label A and label B cannot/,
     );
     const three = view(a, b, ['C', driveRecord(SMALL)]);
     expect(three.comparison).toBeUndefined();

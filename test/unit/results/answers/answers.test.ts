@@ -58,7 +58,7 @@ describe('a condition', () => {
 
   it('says why it is not judged', () => {
     const reasonOf = (changes, text = 'iops>1') => judge({ ...point, ...changes }, text).reason;
-    expect(reasonOf({}, 'p99.9<1s')).toMatch(/needs 10,000 I\/Os.* had 4,000/);
+    expect(reasonOf({}, 'p99.9<1s')).toMatch(/needs at least 10,000 I\/Os.* had only 4,000/);
     expect(reasonOf({ complete: false })).toMatch(/cut short/);
     expect(reasonOf({ verdicts: [{ code: 'io-errors' }] })).toMatch(/I\/O errors/);
     expect(reasonOf({ readHistogram: undefined }, 'read.p50<1s')).toMatch(/not recorded/);

@@ -44,10 +44,23 @@ describe('The advantage', () => {
     const found = await advantage(a, b);
     expect(found.table.rows[row][4]).toBe(percent);
     expect(found.points[row].advantagePct).toBeCloseTo(parseInt(percent.replace('−', '-')), 0);
-    expect(found.conclusion).toMatch(/^Without repeats/);
-    expect(found.conclusion).toContain(percent);
+    expect(found.conclusion).toMatch(
+      percent.startsWith('+')
+        ? /^Label new was faster than label old/
+        : /^Label old was faster than label new/,
+    );
+    expect(found.conclusion).toContain('Without repeats');
     expect(found.formula).toContain(formula);
     expect(found.differences).toEqual([]);
+  });
+
+  it('says which side was faster, with its figures', async () => {
+    expect((await advantage(winsat(), winsat({ write: '47.5' }))).conclusion).toMatch(
+      /^Label old was faster than label new in 1 of the 6 figures and the same in 5\. Label old leads in sequential 64k write: 97\.07 MB\/s against 47\.5 MB\/s\. /,
+    );
+    expect((await advantage(times(500, 600, 700), times(400, 450, 550))).conclusion).toMatch(
+      /450 s against 600 s, an advantage of 33%\. The difference may be random variation/,
+    );
   });
 
   it('is that of the medians, and says whether the runs lie apart', async () => {
@@ -56,7 +69,7 @@ describe('The advantage', () => {
       '510 s (3 runs, 500 to 900)',
       '255 s (3 runs, 250 to 260)',
       '+100%',
-      'apart',
+      'do not overlap',
     ]);
     expect((await rowOf(times(500, 600, 700), times(400, 450, 550)))[3]).toBe('overlap');
     expect((await rowOf(times(500, 600), times(400)))[3]).toBe('too few runs');
@@ -73,7 +86,7 @@ describe('The advantage', () => {
       ['ssd (1 core, 24 GiB)', 900, 800],
     ]);
     expect(differences).toEqual([]);
-    expect(notes.join()).toMatch(/no one match.*hdd \(4 cores/);
+    expect(notes.join()).toMatch(/no single match.*hdd \(4 cores/);
   });
 
   it.each([
@@ -129,7 +142,7 @@ describe('The advantage', () => {
       'set-ups that do not pair',
       ansys(),
       [ansys({ cores: 1 }), ansys({ cores: 2 })],
-      /no one match/,
+      /no single match/,
     ],
   ])('is refused for %s', async (_, a, b, reason) => {
     await expect(advantage(a, b)).rejects.toThrow(reason);

@@ -1,8 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { buildReport } from '#report/model';
+import { listChecks } from '#report/model/checks';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { judgeGate } from '#results/compare/gate';
 import { listValidRuns, groupSamples } from '#results/compare/pairs';
+import { NOT_IN_TURNS } from '#results/compare/wording';
 import { withQualityWarnings } from '#results/quality';
 import { bench } from '#test/support/cli';
 import { DIRECT, simulated } from '#test/support/simulated';
@@ -17,7 +20,11 @@ const thrice = (text, figures, fields) =>
 const compared = (a, b) =>
   compareSides({ name: 'old', records: [a].flat() }, { name: 'new', records: [b].flat() });
 const gated = (a, b) =>
-  judgeGate(compared(a, b), { a: { records: [a].flat() }, b: { name: 'B', records: [b] } }, 5);
+  judgeGate(
+    compared(a, b),
+    { a: { name: 'A', records: [a].flat() }, b: { name: 'B', records: [b] } },
+    5,
+  );
 
 describe('A comparison', () => {
   it('has an overall change over a hundred runs of each side', () => {
@@ -36,7 +43,9 @@ describe('A comparison', () => {
     expect([mibPerSec, latencyMs, latencyP99Ms].map(({ verdict }) => verdict)).toEqual(
       Array(3).fill('better'),
     );
-    expect(conclusion).toMatch(/^new is better than old: IOPS \+20% ± 1.4%, latency −17%/);
+    expect(conclusion).toBe(
+      `Label new is better than label old: it has 20% higher IOPS. The real change in IOPS is very likely between +19% and +21%. ${NOT_IN_TURNS}`,
+    );
   });
 
   it('calls a small change noise, and a worse tail beside more IOPS mixed', () => {
@@ -55,7 +64,9 @@ describe('A comparison', () => {
     );
     expect(points[0].changes.iops).toMatchObject({ changePct: 100, verdict: 'cannot-tell' });
     expect(points[0].changes.iops.intervalPct).toBeUndefined();
-    expect(conclusion).toMatch(/^One run each: cannot tell/);
+    expect(conclusion).toBe(
+      'The comparison of label old and label new is inconclusive. With only one run on each side, a difference may be random variation. In these runs, label new had 100% higher IOPS. Repeat both sides at least 3 times.',
+    );
   });
 
   it("takes a side's records as repeats, so that the key points of a sweep can be judged", () => {
@@ -67,7 +78,7 @@ describe('A comparison', () => {
       '4 4 worse',
     ]);
     expect(conclusion).toMatch(
-      /new is worse than old: of 1 repeated point, 1 worse; .* For 3 more/,
+      /^Label new is worse than label old at the point key.*: it has 20% lower IOPS\. .* 3 other points are inconclusive, because there is only one run on each side\./,
     );
   });
 
@@ -89,7 +100,7 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
       'engine: fio 3.33 → Vdbench 5.04.07',
       'target: local → lab',
       'lun of sd=d: a.dat → /dev/x',
-      'size of sd=d: 1g → unset',
+      'size of sd=d: 1g → not set',
       'sds of wd=v: sd1 → d',
       'elapsed: 3 → 4',
     ]);
@@ -113,7 +124,9 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
 
   it('says what keeps two workloads apart', () => {
     const [a, b] = [ONE, ONE.replace('70', '50')].map((text) => simulated(text, device(1)));
-    expect(() => compared(a, b)).toThrow(/closest differ in rdpct of wd=w: 70 → 50/);
+    expect(() => compared(a, b)).toThrow(
+      /most similar points differ in these ways: rdpct of wd=w: 70 → 50/,
+    );
   });
 
   it('takes neither twin rds nor other machines for repeats', () => {
@@ -131,8 +144,8 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
     const cut = { ...whole, points: [{ ...whole.points[0], complete: false }] };
     const { points, notes } = compared(whole, [smoke, cut, simulated(ONE, device(1000))]);
     expect([points.length, points[0].runs.b, points[0].changes.iops.changePct]).toEqual([1, 1, 0]);
-    expect(notes[0]).toMatch(/Left out of new: 2 runs/);
-    expect(() => compared(whole, cut)).toThrow(/new has no point that ran to its end/);
+    expect(notes[0]).toMatch(/figures of label new leave out 2 runs/);
+    expect(() => compared(whole, cut)).toThrow(/new has no point that finished/);
   });
 
   it('takes a p99 from the merged histograms, and not from the mean of percentiles', () => {
@@ -151,8 +164,70 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
       }));
       return withQualityWarnings({ ...record, isJudged: undefined, points });
     };
-    expect(comparisonText(compared(coarse(1, 2), coarse(2, 4)))).toMatch(/noise.*1–2 ms → 2–4 ms/);
-    expect(comparisonText(compared(coarse(1, 2), coarse(6, 8)))).toMatch(/worse.*at least \+200%/);
+    expect(comparisonText(compared(coarse(1, 2), coarse(2, 4)))).toMatch(
+      /no significant difference.*1–2 ms → 2–4 ms/,
+    );
+    expect(comparisonText(compared(coarse(1, 2), coarse(6, 8)))).toMatch(
+      /worse.*at least 200% higher/,
+    );
+  });
+});
+
+describe('The conclusion of a comparison', () => {
+  const runs = (text, rates, figures = () => ({})) =>
+    simulated(text, (run) => ({ iops: rates[run.repeat - 1], ...figures(run) }), {
+      request: { repeat: rates.length },
+    });
+
+  it('does not call two sides equal, and gives the change that is still possible', () => {
+    expect(compared(thrice(ONE, device(1000)), thrice(ONE, device(1004))).conclusion).toBe(
+      'No significant difference was found between label old and label new. The real change in IOPS is very likely between −0.7% and +1.5%.',
+    );
+  });
+
+  it('says in words that an interval tells nothing, and keeps its numbers', () => {
+    const [a, b] = [runs(ONE, [1000, 3000]), runs(ONE, [900, 4000])];
+    const comparison = compared(a, b);
+    expect(comparison.conclusion).toMatch(
+      /^The comparison .* is inconclusive\. There are too few runs, or they vary too much.* Add more repeats/,
+    );
+    const text = comparisonText(comparison);
+    expect(text).toMatch(/^r +inconclusive \(too noisy\) .* \+2[23]% \(too noisy to tell\)/m);
+    expect(text).not.toMatch(/\d,\d{3}%/);
+    expect(comparison.points[0].verdict).toBe('within-noise');
+    expect(comparison.points[0].changes.iops.intervalPct[1]).toBeGreaterThan(1000);
+
+    const sides = [a, b].map((record, at) => ({ name: `v${at}`, records: [record] }));
+    const model = buildReport({ sides, profiles: [] });
+    expect(model.view.conclusion.tone).toBe('cannot-tell');
+    expect(listChecks(sides, model).at(-1)).toMatchObject({ name: 'r', status: 'skipped' });
+  });
+
+  it('gives the latency where the rate is fixed', () => {
+    const fixed = ONE.replace('iorate=max', 'iorate=1000');
+    const [a, b] = [2, 1].map((ms) => runs(fixed, [1000], () => ({ latencyMs: ms })));
+    expect(compared(a, b).conclusion).toContain('label new had 50% lower latency.');
+  });
+
+  it('names one figure for each direction', () => {
+    const { conclusion } = compared(
+      thrice(ONE, device(1000)),
+      thrice(ONE, device(1200, { tailMs: 90 })),
+    );
+    expect(conclusion).toMatch(
+      /worse in others: it has 20% higher IOPS, but \d+% higher p99 latency\. /,
+    );
+  });
+
+  it('counts the points by their outcomes, and gives the reason for a quality warning', () => {
+    const faster = (run) => device(run.loops.threads === 4 ? 1200 : 1000, { cpuPct: 99 })(run);
+    const { conclusion } = compared(thrice(SWEEP, device(1000)), thrice(SWEEP, faster));
+    expect(conclusion).toMatch(
+      /^Label new is better than label old\. Of the 4 points, it is better at 2 and shows no significant difference at 2\. /,
+    );
+    expect(conclusion).toMatch(
+      / Quality warning: the figures of all 4 points may be misleading, because the target's CPU was very busy\.$/,
+    );
   });
 });
 
@@ -176,15 +251,23 @@ describe('Runs are neither paired nor pooled', () => {
     const on = (firmware) =>
       thrice(ONE, device(1000), { environment: { devices: [{ name: 'a.dat', firmware }] } });
     expect(pooled(on('1'), on('1'), on('2'))).toEqual([3, 6]);
-    expect(() => compared([on('1'), on('2')], on('3'))).toThrow(/two firmwares under one label/);
+    expect(() => compared([on('1'), on('2')], on('3'))).toThrow(
+      /two firmware versions under one label/,
+    );
   });
 
   it('where logs of one name did different things', () => {
     for (const other of [{ mibPerSec: 20 }, { readPct: 48 }]) {
       const unlike = logged({ ...small, iops: 990, ...other });
       expect(pooled(logged(small), unlike)).toEqual([1, 1]);
-      expect(() => compared(logged(small), unlike)).toThrow(/did different things/);
+      expect(() => compared(logged(small), unlike)).toThrow(/their workloads differ/);
     }
+  });
+
+  it('where a log has too few settings to match a profile', () => {
+    expect(() => compared(logged(small), simulated(ONE, device(1000)))).toThrow(
+      /: one was imported without its profile or job file, so some of its settings are unknown\.$/,
+    );
   });
 
   it('where two files tell of one run', () => {
@@ -206,7 +289,7 @@ describe('Sides took turns', () => {
       sides[side].unshift(simulated(ONE, device(side === 'A' ? 1000 : 800)));
     const { isInterleaved, conclusion } = compared(sides.A, sides.B);
     expect(isInterleaved).toBe(expected);
-    expect(/^new is worse .* drift may explain/.test(conclusion)).toBe(!expected);
+    expect(/^Label new is worse .* not measured in turns/.test(conclusion)).toBe(!expected);
   });
 });
 
@@ -251,16 +334,22 @@ describe('The gate stays shut', () => {
 
   it('on a large loss that too few runs cannot confirm', () => {
     const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0.7 : 1))];
-    expect(regressions(a, b)[0]).toMatch(/IOPS −30%.*more repeats? of each side would decide/);
+    expect(regressions(a, b)[0]).toMatch(
+      /IOPS −30%.*more repeats? on each side would probably be enough/,
+    );
     expect(compared(a, b).conclusion).toMatch(
-      /likely but not confirmed at r threads=1 xfersize=4k/,
+      /new may be worse at the point r threads=1 xfersize=4k/,
     );
   });
 
   it('on a point that did no I/O, however good the others are', () => {
     const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0 : 2))];
-    expect(regressions(a, b)).toEqual(['r threads=1 xfersize=4k: I/O errors, or no I/O at all.']);
-    expect(compared(a, b).conclusion).toMatch(/^new had I.O errors, or did no I.O, at r/);
+    expect(regressions(a, b)).toEqual([
+      'Point r threads=1 xfersize=4k had I/O errors, or did no I/O.',
+    ]);
+    expect(compared(a, b).conclusion).toMatch(
+      /^Label new had I.O errors, or did no I.O, at the point r/,
+    );
   });
 
   it('on a smoke test', () => {
@@ -302,8 +391,8 @@ describe('benchlens compare', () => {
       gate('A', 'C', '5'),
     ]);
     expect(outcomes.map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0, 1, 1, 2]);
-    expect(outcomes[1].answer.regressions[0]).toBe('r: IOPS −10% ± 1%.');
-    expect(outcomes[4].stderr).toMatch(/inconclusive.* 2 more repeats[^]*noise is unknown/);
+    expect(outcomes[1].answer.regressions[0]).toBe('Point r: IOPS −10% ± 1%.');
+    expect(outcomes[4].stderr).toMatch(/inconclusive.* 2 more repeats[^]*variation is unknown/);
     expect(outcomes.slice(0, 6).map(({ answer }) => answer.gate)).toEqual([
       undefined,
       'fail',
@@ -312,7 +401,7 @@ describe('benchlens compare', () => {
       'inconclusive',
       'fail',
     ]);
-    expect(outcomes[6].stderr).toMatch(/the label C\. The labels are /);
+    expect(outcomes[6].stderr).toMatch(/the label C\. The known labels are: /);
   });
 
   it('takes ids, and labels that were given afterwards', async () => {
@@ -320,6 +409,6 @@ describe('benchlens compare', () => {
     const place = storing({ x: a, y: b });
     await place.json('label', 'fw 2', b.id);
     const { stdout } = await place.start(['compare', a.id, 'fw 2']);
-    expect(stdout).toMatch(/^r +one run each: cannot tell +1, 1 +995 +498 +−50%/m);
+    expect(stdout).toMatch(/^r +inconclusive \(not repeated\) +1, 1 +995 +498 +−50%/m);
   });
 });

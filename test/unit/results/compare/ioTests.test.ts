@@ -40,6 +40,6 @@ it('I/O tests are compared by length, in their own units, and not by what a cach
   expect(text).not.toContain('IOPS');
   expect(comparison.unmatched.a[0]).toBe('SW on 10 GiB (two at once)');
   expect(comparison.conclusion).toContain(
-    'Their rates changed by +50% to +80%. This leaves out 4 points that probably measured a cache.',
+    'The measured change in throughput ranged from +50% to +80%. Repeat both sides at least 3 times. This leaves out 4 points that probably measured a cache.',
   );
 });

@@ -81,9 +81,9 @@ describe('A label', () => {
     const b = { name: 'B', records: imports({ 'b/ssd.json': 901, 'b/hdd.json': 101 }) };
     const { points, notes } = compareSides(a, b);
     expect(points.map(({ changes: { iops } }) => iops.b - iops.a)).toEqual([1, 1]);
-    expect(notes[0]).toContain('In A, a/hdd.json and a/ssd.json are not averaged.');
+    expect(notes[0]).toContain('In label A, a/hdd.json and a/ssd.json are not averaged.');
     expect(() => compareSides(a, { name: 'C', records: imports({ 'c.json': 1 }) })).toThrow(
-      'differ in nothing but numbers',
+      'differ only in numbers',
     );
   });
 });
@@ -118,7 +118,7 @@ describe('One result', () => {
       expect(compareSides(sides[0], sides[0]).points[0].changes.iops.b).toBe(panel);
       for (const record of sides[0].records) {
         expect(runOutline(record, findResumeChain(record, all))).toContain(
-          `· ${compact(panel)} IOPS`,
+          `${compact(panel)} IOPS ·`,
         );
       }
       expect(listingText(all, 0).split('\n')[1].split(' ').at(-1)).toBe(compact(panel));

@@ -119,7 +119,7 @@ describe('a comparison in turns', () => {
       '2 twin',
     ]);
     expect(conclusion).toMatch(
-      /^Ranking: 1\. new; 2\. old and twin\. new is better than old: .* old and twin are equal within ±/,
+      /^Ranking, best first: 1\. new; 2\. old and twin\. Side new is better than side old: .* No significant difference was found between side old and side twin\./,
     );
     expect(compareSides(stored[0], stored[2])).toEqual(comparisons[1]);
     expect(comparisons[1].isInterleaved).toBe(true);
@@ -131,27 +131,42 @@ describe('a comparison in turns', () => {
     const factorAt = (time) => (order[time] === 1 ? Math.exp(time < 6 ? 0.01 : -0.01) : 1);
     const { conclusion, comparisons } = takeTurns({ a: 1, b: 1 }, { factorAt });
     expect(comparisons[0].paired.boundPct).toBeCloseTo(1.156, 2);
-    expect(conclusion).toMatch(/^a and b are equal within ±1\.2%/);
+    expect(conclusion).toMatch(
+      /^No significant difference was found between side a and side b\. Any real difference is very likely no more than 1\.2%/,
+    );
   });
 
   it('says how many rounds would decide, and that many mostly do', () => {
     const outcomes = Array.from({ length: 40 }, (_, seed) => {
       const first = takeTurns({ a: 1, b: 1 }, { seed, factorAt: noise(seed + 1, 0.05) });
-      const rounds = Number(/compare again with (\d+) rounds/.exec(first.conclusion)?.[1]);
+      const rounds = Number(/Compare again with (\d+) rounds/.exec(first.conclusion)?.[1]);
       return rounds
         ? [takeTurns({ a: 1, b: 1 }, { seed, rounds, factorAt: noise(seed + 99, 0.05) })]
         : [];
     }).flat();
     expect(outcomes.length).toBeGreaterThan(25);
-    const decided = outcomes.filter(({ conclusion }) => /equal within/.test(conclusion));
+    const decided = outcomes.filter(({ conclusion }) =>
+      /very likely no more than/.test(conclusion),
+    );
     expect(decided.length / outcomes.length).toBeGreaterThan(0.5);
+  });
+
+  it('is inconclusive, without a bound, where two rounds vary much', () => {
+    const { conclusion, comparisons } = takeTurns(
+      { a: 1, b: 1 },
+      { rounds: 2, factorAt: (time) => [1, 2, 1, 1][time] },
+    );
+    expect(conclusion).toMatch(
+      /^The comparison of side a and side b is inconclusive\. With 2 rounds [^%]* Compare again with [^%]*$/,
+    );
+    expect(comparisons[0].paired.boundPct).toBeGreaterThan(1000);
   });
 
   it('has no answer where a side has no result', () => {
     const [a, b] = takeTurns({ a: 1, b: 1 }, {}).stored;
     const empty = { ...b, records: [{ ...b.records[0], points: [] }] };
     expect(compareTurns([a, empty], a.records[0].turns).conclusion).toMatch(
-      /^There is no answer\. b has no point/,
+      /^There is no answer\. Label b has no point/,
     );
   });
 
@@ -161,7 +176,7 @@ describe('a comparison in turns', () => {
       { done: 3, factorAt: noise(1, 0.01) },
     );
     expect(conclusion).toBe(
-      'There is no answer yet, since the comparison has only 3 of its 6 rounds.',
+      'There is no answer yet, because the comparison has finished only 3 of its 6 rounds.',
     );
     expect([ranking, comparisons[0].conclusion]).toEqual([undefined, conclusion]);
   });
@@ -187,7 +202,7 @@ describe('a comparison in turns', () => {
     });
     const job = { profile: 'ccsd.out', elapsedSec: 553, waitedSec: 11 };
     expect(compareTurns(sides, { ...stored[0].records[0].turns, job }).conclusion).toMatch(
-      /^ssd writes faster: 156 MiB\/s, against 39\.1 MiB\/s for hdd\. The job ccsd\.out waited 11 s of its 553 s, so no faster disk can win more than 2% of its time\. Ranking: 1\. ssd/,
+      /^Side ssd writes faster: 156 MiB\/s, against 39\.1 MiB\/s for side hdd\. The job ccsd\.out waited 11 s of its 553 s, so a faster disk can save at most 2% of its time\. Ranking, best first: 1\. ssd/,
     );
   });
 });

@@ -39,7 +39,7 @@ describe('A result follows its parameters', () => {
     [TEXT.replace('70', '50'), ['rdpct of wd=oltp: 70 → 50']],
     [`sd=default,threads=2\n${TEXT}`, ['threads of sd=sd1: 8 → 2']],
     [TEXT.replace('1g', '2g').replace('30', '60'), ['size of sd=sd1: 1g → 2g', 'elapsed: 30 → 60']],
-    [TWO, ['wd=log is new']],
+    [TWO, ['wd=log was added']],
   ])('and is stale after a change, which it names (%#)', (text, changes) => {
     const [result] = results(text, [recorded(TEXT, [1000])]);
     expect(result.changes).toEqual(changes);
@@ -64,7 +64,7 @@ describe('A result follows its parameters', () => {
   it('but not past a change of the run that its rate is a percentage of', () => {
     const text = `${TEXT.replace('max', '100')}\nrd=half,wd=oltp,iorate=50%`;
     const [, half] = results(text.replace('100', '400'), [recorded(text, [100, 50])]);
-    expect(half.changes).toEqual(['the run that its rate is a percentage of']);
+    expect(half.changes).toEqual(['the earlier point that its rate is a percentage of']);
   });
 
   it('but not into another folder, where its lun is another file', () => {

@@ -20,10 +20,10 @@ describe('A point is not steady', () => {
   it.each([
     [[1000, 1000, 1000, 1000, 1000], {}],
     [[1000, 905, 1095, 1000, 980], {}],
-    [[1000, 890, 1110, 1000, 960], only('not-steady', /PTS-style.*2 s.*890 to 1.11k.*22%/)],
+    [[1000, 890, 1110, 1000, 960], only('not-steady', /not steady.*2 s.*890 to 1.11k.*22%/)],
     [[1048, 1024, 1000, 976, 952], {}],
     [[1054, 1027, 1000, 973, 946], only('not-steady', /IOPS fell by 11%/)],
-    [[500, 750, 1000, 1250, 1500], only('not-steady', /100% of their mean.*rose by 100%/)],
+    [[500, 750, 1000, 1250, 1500], only('not-steady', /100% of the mean.*rose by 100%/)],
   ])('by its range or its drift: %j', (rates, verdicts) => {
     expect(verdictsOn(profile(), windows(rates))).toEqual(verdicts);
   });
@@ -78,7 +78,7 @@ describe('A point missed', () => {
     expect(verdictsOn(profile('iorate=5000'), { iops: 4800 })).toEqual({});
     expect(verdictsOn(profile('iorate=10'), { iops: 8 })).toEqual({});
     expect(verdictsOn(profile('iorate=5000'), { iops: 4000 })).toEqual(
-      only('rate-missed', /4k IOPS is 20% below the 5k asked for. Raise threads/),
+      only('rate-missed', /4k IOPS is 20% below the requested 5k. Raise threads/),
     );
   });
 
@@ -86,7 +86,7 @@ describe('A point missed', () => {
     const text = profile('iorate=curve,curve=(90)');
     const device = (rate) => (run) => ({ iops: run.rd === 'rd1' ? 10_000 : rate });
     expect(verdictsOn(text, device(9100))).toEqual({});
-    expect(verdictsOn(text, device(7000))).toEqual(only('rate-missed', /below the 9k/));
+    expect(verdictsOn(text, device(7000))).toEqual(only('rate-missed', /below the requested 9k/));
   });
 
   it('its share of reads', () => {
@@ -115,7 +115,9 @@ describe('The client held a point back', () => {
 
   it('by leaving threads idle at full speed', () => {
     const figures = { iops: 2000, latencyMs: 1 };
-    expect(verdictsOn(profile(), figures)).toEqual(only('idle-threads', /is 2 I.Os.*8 threads/));
+    expect(verdictsOn(profile(), figures)).toEqual(
+      only('idle-threads', /average 2 I.Os.*8 threads/),
+    );
     expect(verdictsOn(profile('iorate=2000'), figures)).toEqual({});
   });
 });
@@ -152,7 +154,7 @@ describe('A host lags', () => {
 
   it('behind those with the same work, and only those', () => {
     expect(verdictsOn(profile('iorate=max', hosts([4, 4, 4])), device)).toEqual(
-      only('lagging-host', /: b did 400 IOPS against their 1k\./),
+      only('lagging-host', /: b did 400 IOPS while the others did 1k\./),
     );
     expect(verdictsOn(profile('iorate=max', hosts([4, 1, 4])), device)).toEqual({});
   });
