@@ -11,6 +11,7 @@ import { bench, BENCHLENS, measured, processesWith, saying, until } from '#test/
 import { loopDevice } from '#test/support/devices';
 import { allTests, describeNeeding } from '#test/support/needs';
 import { digestOf, profile, reasonIn } from '#test/support/profiles';
+import { screenAfter } from '#test/support/screen';
 import { serveSsh } from '#test/support/sshd';
 
 const RUN = ['run', 'p.vdb', '--engine=builtin'];

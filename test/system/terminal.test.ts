@@ -4,6 +4,7 @@ import { atTerminal } from '#test/support/account';
 import { bench, BENCHLENS } from '#test/support/cli';
 import { loopDevice, root } from '#test/support/devices';
 import { describeIf, linux, onPath } from '#test/support/needs';
+import { screenAfter } from '#test/support/screen';
 
 const script = { isThere: linux.isThere && onPath('script'), what: "util-linux's script" };
 const RUN = ['run', 'p.vdb', '--engine=builtin'];
@@ -14,21 +15,6 @@ const profile = (rd, sd = 'lun=a.dat,size=1m') =>
 function start(place, args, { columns = 40, term = 'xterm' } = {}) {
   const shell = `stty cols ${columns} rows 24; TERM=${term} exec "$@"`;
   return atTerminal(place, args, ['sh', '-c', shell, 'sh', process.execPath, BENCHLENS]);
-}
-
-/** The lines that a terminal is left with. It knows only the sequences that the command sends. */
-function screenAfter(output) {
-  const lines = [''];
-  let [row, column] = [0, 0];
-  for (const [, code, character] of output.matchAll(/\p{Cc}\[([?\d]*[A-Za-z])|([^])/gu)) {
-    if (code === 'A') row--;
-    else if (code === 'J') lines.splice(row, Infinity, lines[row].slice(0, column));
-    else if (character === '\r') column = 0;
-    else if (character === '\n') lines[++row] ??= '';
-    else if (character)
-      lines[row] = lines[row].slice(0, column) + character + lines[row].slice(++column);
-  }
-  return lines.join('\n');
 }
 
 const BAR = /[█░]|s left|time left|finishing|\^C/;

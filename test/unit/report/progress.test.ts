@@ -64,6 +64,8 @@ describe('The progress bar', () => {
     const text = `${RAW}rd=r`;
     const step = { title: 'trial 2', share: 0.5 };
     expect(barAt(text, { step })).toBe('█████░░░░░ about 1 min left in this step');
+    const halfway = { seconds: 30, step: { ...step, ownShare: 0.25 } };
+    expect(progressAt(text, halfway).share).toBe(0.625);
     const laterRuns = setupFor(text).job.runs;
     expect(barAt(text, { step: { ...step, laterRuns } })).toBe('█████░░░░░ about 2 min left');
   });

@@ -53,11 +53,14 @@ export function describeProgress(
   const { setup } = step?.active ?? active;
   const text = withStepTitle(update, live && pointProgressText(setup, live));
   if (text === undefined) return before ?? { text: 'waiting for figures', share: step?.share };
-  if (!live)
-    return { text, share: step?.share, left: before?.left?.isOfStep ? undefined : before?.left };
+  if (!live) {
+    const share = Math.max(step?.share ?? 0, before?.share ?? 0);
+    return { text, share, left: before?.left?.isOfStep ? undefined : before?.left };
+  }
   const left = estimateTimeLeft(live, step ? step.laterRuns : []);
-  if (step) return { text, share: step.share, left };
-  if (live.run) return { text, share: shareDone(setup.job.runs, live), left };
+  const done = live.run && shareDone(setup.job.runs, live);
+  if (step) return { text, share: step.share + (step.ownShare ?? 0) * (done ?? 0), left };
+  if (live.run) return { text, share: done, left };
   const toFill = sumBy(Object.values(setup.luns), ({ size, fillFrom = size }) => size - fillFrom);
   return { text, share: toFill > 0 ? Math.min(1, live.bytes / toFill) : undefined };
 }

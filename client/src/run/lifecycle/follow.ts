@@ -37,6 +37,8 @@ export interface StepProgress {
   readonly title: string | undefined;
   /** How much of the procedure is done, from 0 to 1, as far as that can be known. */
   readonly share: number;
+  /** What this step adds to `share`, where that is known. */
+  readonly ownShare?: number | undefined;
   /** The runs of the steps after this one. Absent where a search or a set-up command is among them. */
   readonly laterRuns?: readonly JobRun[] | undefined;
 }

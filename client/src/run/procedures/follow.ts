@@ -340,12 +340,13 @@ class Follower {
     const earlier = this.#records
       .listSteps(procedure, owner)
       .flatMap(({ record }) => record.points);
+    const ownShare = stage.kind === 'points' ? 1 / procedure.stages.length : undefined;
     this.#onUpdate({
       live: undefined,
       ...update,
       outage: this.#outage,
       finished: [...earlier, ...asStagePoints(stage, update.finished ?? [])],
-      step: { active: { ...owner, setup }, title, share, laterRuns },
+      step: { active: { ...owner, setup }, title, share, ownShare, laterRuns },
     });
   }
 
