@@ -94,7 +94,7 @@ describeIf(root, 'Consent for block devices', () => {
       await holder;
     });
     await saying(holder, /claimed/);
-    await expectInUse(place, device, /the kernel has it claimed/);
+    await expectInUse(place, device, /the kernel has claimed it/);
   });
 
   it('refuses one that is swap', async ({ skip }) => {

@@ -117,7 +117,7 @@ describe('An I/O test', () => {
       3,
       /'NO_SUCH_DISK' is not set, either in BenchLens or in the environment on local. Set it under "variables"/,
     ],
-    ['***,water\ngeometry={he}\nhf\n', 'needs-molpro', 1, /no I\/O test, so it needs Molpro/],
+    ['***,water\ngeometry={he}\nhf\n', 'needs-molpro', 1, /not an I\/O test, so it needs Molpro/],
   ])('is refused with the reason (%#)', async (text, code, line, message) => {
     const reason = reasonIn(await lab(text).json(...RUN));
     expect(reason).toMatchObject({ code, line, message: expect.stringMatching(message) });

@@ -160,6 +160,8 @@ describeNeeding(accounts, 'An ordinary account', () => {
     await terminal.answer(/Verification code: $/, '222222');
     const { exitCode, shown } = await terminal.ended;
     expect(exitCode, shown).toBe(0);
+    // The progress bar has made way for the prompt.
+    expect(screenAfter(shown)).not.toMatch(/[█░]/);
     expect(['failed', 'sshd passed'].map(place.count)).toEqual([0, 2]);
     expect(readdirSync(place.settings.workDir)).toEqual(['ü b.dat']);
     await until('the end of every shell', () => place.shells().length === 0);

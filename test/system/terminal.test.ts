@@ -42,6 +42,7 @@ describeIf(script, 'On a terminal', () => {
     expect(exitCode).toBe(130);
     expect(screenAfter(shown)).toMatch(/^Run .*\nCancelling the run/m);
     expect(screenAfter(shown)).not.toMatch(BAR);
+    expect(screenAfter(shown).match(/^Note: .*(page cache|not storage)/gm)).toHaveLength(1);
   });
 
   it('one that cannot move its cursor gets plain lines', async () => {

@@ -128,7 +128,7 @@ describe('A file system run with the built-in engine', () => {
     const place = bench({ 'p.vdb': treeProfile({ rds: [''] }) });
     expect(reasonIn(await run(place))).toMatchObject({
       code: 'no-io',
-      message: expect.stringMatching(/tree has no file that it can use. format=restart/),
+      message: expect.stringMatching(/tree has no file that it can use. Add format=restart/),
     });
     expect(existsSync(place.path('tree'))).toBe(false);
   });

@@ -26,12 +26,7 @@ export class ProgressDisplay {
     if (outage || wait !== undefined || !canShowStatus()) {
       this.#current = undefined;
       this.#draw();
-      const text = outage
-        ? `The connection was lost. The run continues; reconnecting. ${outage.message}`
-        : updateText(this.#active, update);
-      if (text !== undefined && text !== this.#logged) log(text);
-      this.#logged = text ?? this.#logged;
-      return;
+      return this.#logLine(update);
     }
     this.#logged = '';
     const before = this.#current;
@@ -46,6 +41,19 @@ export class ProgressDisplay {
     clearInterval(this.#timer);
     this.#timer = undefined;
     showStatus([]);
+  }
+
+  #logLine(update: RunUpdate): void {
+    const { outage, wait, live, step } = update;
+    const text = outage
+      ? `The connection was lost. The run continues; reconnecting. ${outage.message}`
+      : updateText(this.#active, update);
+    // Between the points of a step, the text is only the step's title again.
+    const isOnlyTitle = step !== undefined && !outage && wait === undefined && !live;
+    if (text === undefined || text === this.#logged) return;
+    if (isOnlyTitle && this.#logged.startsWith(`${text}: `)) return;
+    log(text);
+    this.#logged = text;
   }
 
   #draw(): void {

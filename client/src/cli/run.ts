@@ -50,6 +50,9 @@ import { planResumedSides, planSides, printTurns, type SideOptions } from './tur
 /** A cancelled run usually closes within this time. */
 const CLOSING_MS = 5000;
 
+/** The notes that this command has logged at the start of its run. */
+const shownNotes = new Set<string>();
+
 interface RunOptions extends ProfileOptions, ConsentOptions {
   readonly rd?: readonly string[];
   readonly target?: string;
@@ -142,7 +145,10 @@ function startWithConsent(
         options,
         address !== undefined && connectionTo(address).isLocal,
       ),
-    warn: (message) => log(`Note: ${message}`),
+    warn: (message) => {
+      shownNotes.add(message);
+      log(`Note: ${message}`);
+    },
     queued: (machine, outage) => {
       const text = outage
         ? `The connection was lost. The run stays in the queue; reconnecting. ${outage.message}`
@@ -334,8 +340,9 @@ function printResult(record: StoredRecord, storeRoot: string, { format }: Result
   // Only custom results are compared with other records, and listing a store takes time.
   const others = adapterFor(record).customResults ? store.list().records : [];
   const records = record.turns ? printTurns(record, record.turns, store, { format }) : [record];
+  const isOneScreen = process.stdout.isTTY && process.stderr.isTTY;
   if (!record.turns && format === 'json') printJson(record);
-  else if (!record.turns) print(recordText(record, others));
+  else if (!record.turns) print(recordText(record, others, isOneScreen ? shownNotes : undefined));
   const answers = records.flatMap((one) => one.answers ?? []);
   const isUnmet = answers.some((one) => one.kind === 'require' && one.status !== 'pass');
   if (record.status === 'completed') return isUnmet ? EXIT.failure : EXIT.success;

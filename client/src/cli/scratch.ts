@@ -59,8 +59,10 @@ async function removeAll(
 ): Promise<(ScratchItem & { removed: boolean })[]> {
   const removable = chosen.filter(({ obstacle }) => obstacle === undefined);
   if (!yes && removable.length > 0) {
-    log(`${scratchTable(removable)}\nDelete ${counted(removable.length, 'item')}?`);
-    if (!process.stdin.isTTY) throw failure('Nothing was deleted. To consent, add --yes.');
+    const items = counted(removable.length, 'item');
+    log(scratchTable(removable));
+    if (!process.stdin.isTTY) throw failure(`Nothing was deleted. To delete ${items}, add --yes.`);
+    log(`Delete ${items}?`);
     if (!(await confirmByTyping('yes'))) throw failure('Nothing was deleted.');
   }
   const answers = await removeScratch(removable.map(({ known }) => known));

@@ -150,7 +150,7 @@ function onDevices(kind) {
     it('refuses a claimed device, and says so where it cannot ask', async () => {
       const place = await minimal();
       await holdOpen(place.device, ['O_EXCL']);
-      expect(await refusalOf(place, place.device)).toMatch(/^in-use: .*the kernel has it claimed/);
+      expect(await refusalOf(place, place.device)).toMatch(/^in-use: .*the kernel has claimed it/);
       // blockdev fails for any account but root. BusyBox's own shell would not look on the PATH.
       for (const [name, other] of Object.entries({ blockdev: '/bin/false', sh: '/bin/sh' })) {
         execaSync('ln', ['-sf', other, join(place.top, 'tools', name)]);
