@@ -41,7 +41,7 @@ async function runWithPasswords() {
   await workbench.clickLens('Run all');
   await workbench.sees('.monaco-dialog-box', /Log in to lab[^]*SHA256:/);
   await workbench.screenshot('login fingerprint');
-  await workbench.clickButton('Continue');
+  await workbench.clickButton(/^Connect$/);
   await type('Log in to lab', 'password', account.password);
   await workbench.sees('.notification-toast', /permission is denied.*"sudo": true/);
   await workbench.screenshot('login remedy');

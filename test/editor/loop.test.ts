@@ -28,7 +28,7 @@ describeNeeding(codeServer, 'The packaged extension', () => {
     await workbench.open(place.path('oltp'));
     await page.keyboard.press('Control+B');
     await page.locator('.squiggly-error').waitFor();
-    await workbench.sees('.codelens-decoration', /Cannot run as it is/);
+    await workbench.sees('.codelens-decoration', /Fix the errors to run/);
     await workbench.screenshot('squiggle');
 
     await workbench.goTo(4, 43);

@@ -24,7 +24,7 @@ describeNeeding(codeServer, 'A Molpro input in the packaged extension', () => {
     await workbench.clickButton(/No, I don't trust/);
     await workbench.open(place.path('io.inp'));
     await workbench.clickLens('Run all');
-    await workbench.sees('.notification-toast', /runs nothing in a workspace/);
+    await workbench.sees('.notification-toast', /cannot run anything in this workspace/);
     await workbench.screenshot('untrusted');
     expect(readdirSync(place.folder)).toEqual(['io.inp', 'job']);
     await workbench.clickButton('Manage Trust');

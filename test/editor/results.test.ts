@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { Store } from '#results/store';
 import { noiseFrom, simulated } from '#test/support/simulated';
@@ -24,7 +24,10 @@ function week(place) {
   };
   return [1, 1.08].map((gain) => {
     const record = simulated(PROFILE, firmware(gain), { request: { repeat: 3 } });
-    store.create(record, { sources: [], label: gain === 1 ? 'firmware A' : undefined });
+    store.create(record, {
+      sources: [{ path: 'p.vdb', text: PROFILE }],
+      label: gain === 1 ? 'firmware A' : undefined,
+    });
     return store.folderOf(record.id);
   });
 }
@@ -32,7 +35,7 @@ function week(place) {
 describeNeeding(codeServer, 'The Results view', () => {
   it('labels, sets a baseline, compares and deletes, and the profile follows', async () => {
     const place = bench({ 'p.vdb': PROFILE });
-    const [, folderOfB] = week(place);
+    const [folderOfA, folderOfB] = week(place);
     const workbench = await openWorkbench(place);
     const { page } = workbench;
     const row = (text) => page.locator('.pane-body .monaco-list-row', { hasText: text }).first();
@@ -42,12 +45,15 @@ describeNeeding(codeServer, 'The Results view', () => {
     };
     await workbench.open(place.path('p.vdb'));
     await page.locator('.activitybar [aria-label^="BenchLens"]').first().click();
-    await workbench.sees('.pane-body', /p\.vdb\s*2 runs[^]*firmware A\s*fio on local/);
+    await workbench.sees(
+      '.pane-body',
+      /p\.vdb\s*2 results[^]*firmware A\s*peak [\d.]+k IOPS · fio/,
+    );
 
     await choose(/^2026/, 'Label Result');
-    await workbench.answer('Label 1 run', 'B $(bug) <b>');
+    await workbench.answer('Label 1 result', 'B $(bug) <b>');
     await choose('firmware A', 'Set as Baseline');
-    await workbench.sees('.pane-body', /B \$\(bug\) <b>[^]*firmware A\s*baseline/);
+    await workbench.sees('.pane-body', /B \$\(bug\) <b>[^]*firmware A\s*peak \S+ IOPS · baseline/);
     await workbench.sees('figures', /3 runs · \+[78](\.\d)?% ± [\d.]+% on baseline \(better\)/);
     await workbench.sees('figures', /⚠ peak [^·]+ · not steady \(1 of 20\)/);
     await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
@@ -62,10 +68,37 @@ describeNeeding(codeServer, 'The Results view', () => {
       .toEqual([expect.stringContaining('B $(bug) <b>'), expect.stringContaining('firmware A')]);
     expect(await workbench.panel.locator('#charts canvas').count()).toBe(2);
 
+    await choose('firmware A', 'Delete Result');
+    await workbench.sees('.monaco-dialog-box', /p\.vdb, 2026.*"firmware A" \(the baseline\)/);
+    await page.keyboard.press('Escape');
     await choose('<b>', 'Delete Result');
     await workbench.clickButton('Delete');
     await expect.poll(() => existsSync(folderOfB), PATIENTLY).toBe(false);
     await expect.poll(() => runs.count(), PATIENTLY).toBe(1);
     await workbench.sees('figures', /3 runs · baseline · fio/);
+
+    await choose('firmware A', 'Delete Result');
+    await page.locator('.monaco-dialog-box').waitFor();
+    await page.keyboard.press('Enter');
+    await workbench.sees('.tabs-container', /Results: /);
+    expect(existsSync(folderOfA)).toBe(true);
+
+    await workbench.command('View: Close All Editors');
+    await workbench.open(`${folderOfA}/profile/p.vdb`);
+    await workbench.sees('.codelens-decoration', /^\s*Copy stored with a result: Open Result$/);
+    expect(await page.locator('.editor-actions a[aria-label^="Run"]').count()).toBe(0);
+
+    renameSync(place.path('p.vdb'), place.path('q.vdb'));
+    await workbench.open(place.path('q.vdb'));
+    await workbench.sees('figures', /3 runs · baseline · /);
+    await workbench.sees('.pane-body', /^q\.vdb\s*1 result/);
+
+    mkdirSync(place.path('lab'));
+    renameSync(place.path('q.vdb'), place.path('lab/q.vdb'));
+    const later = simulated(PROFILE, () => ({ iops: 1000 }), { profile: 'lab/q.vdb' });
+    new Store(place.folder).create(later, { sources: [] });
+    await workbench.open(place.path('lab/q.vdb'));
+    await workbench.sees('.pane-body', /^lab\/q\.vdb\s*2 results/);
+    await workbench.sees('figures', /% .*baseline/);
   });
 });

@@ -46,7 +46,7 @@ async function loseAndResume() {
 
   server.cut();
   await workbench.clickLens('Cancel');
-  await workbench.clickButton('Give the Run Up');
+  await workbench.clickButton('Stop Following the Run');
   await workbench.sees(TOASTS, /Stopped following the run .* still be running on lab/);
   await workbench.sees('.statusbar', /lab · not available/);
   await workbench.sees('figures', /cut short · 0 of 2 points|0 of 2 points.*cut short/);

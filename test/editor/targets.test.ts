@@ -32,6 +32,8 @@ async function attachAndRun() {
   await workbench.command('BenchLens: Attach Target');
   await workbench.pick('unknown');
   await workbench.sees('.monaco-dialog-box', /Log in to unknown[^]*SHA256:/);
+  await page.keyboard.press('Enter');
+  await page.waitForTimeout(1000);
   await workbench.clickButton('Do Not Connect');
   await workbench.sees('.notification-toast', /unknown needs a login/);
   await workbench.command('BenchLens: Attach Target');
@@ -60,11 +62,19 @@ async function attachAndRun() {
   await workbench.answer('$seconds', '15');
   await workbench.sees('.monaco-dialog-box', /Destroy all data on .* on lab[^]*"precious data"/);
   await workbench.screenshot('consent');
+  const dialog = page.locator('.monaco-dialog-box');
+  expect(await dialog.innerText()).not.toContain('Cancel');
+  for (const key of ['Enter', 'Escape']) {
+    await page.keyboard.press(key);
+    await dialog.waitFor({ state: 'detached' });
+    await workbench.clickLens('Run all');
+    await dialog.waitFor();
+  }
   await workbench.clickButton('Overwrite');
   await workbench.answer('Destroy all data', 'yes');
-  await workbench.sees('.quick-input-message', new RegExp(`Type ${name} to go on`));
+  await workbench.sees('.quick-input-message', new RegExp(`type ${name}\\. To keep the data`));
   expect(digestOf(device)).toBe(before);
-  await workbench.answer('Destroy all data', name);
+  await workbench.answer('Destroy all data', device);
   await workbench.sees('figures', /● .*IOPS.* on lab/);
 
   await workbench.reload();

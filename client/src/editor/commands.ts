@@ -117,7 +117,9 @@ async function runRd(
       span.file === fileOf(editor.document.uri) && span.line <= line && line <= lastLine,
   );
   const names = rds.map((place) => place.name);
-  const rd = atCursor?.name ?? (await window.showQuickPick(names, { title: 'Run which rd?' }));
+  const rd =
+    atCursor?.name ??
+    (await window.showQuickPick(names, { title: 'Which rd do you want to run?' }));
   return rd === undefined ? undefined : runProfile(services, profile, { rds: [rd] });
 }
 
@@ -160,7 +162,8 @@ async function exportForFio({ profiles, problems }: Services, profile: OpenProfi
 
 async function showPlan(services: Services, profile: OpenProfile): Promise<void> {
   const { profiles, pages } = services;
-  if (!(await planOrAsk(profiles, profile))) return showInfo('The plan needs every variable.');
+  if (!(await planOrAsk(profiles, profile)))
+    return showInfo('The plan cannot be shown until every variable has a value.');
   const { document } = profile;
   const text = (): string => {
     const { planning } = profiles.get(document) ?? profile;
@@ -170,14 +173,15 @@ async function showPlan(services: Services, profile: OpenProfile): Promise<void>
     }
     const reasons = planning?.obstacles.map(({ span, message }) =>
       span.file === fileOf(document.uri)
-        ? `${span.line}: ${message}`
-        : `${basename(span.file)}:${span.line}: ${message}`,
+        ? `Line ${span.line}: ${message}`
+        : `${basename(span.file)}, line ${span.line}: ${message}`,
     );
-    return ['The profile cannot run as it is.', '', ...(reasons ?? [])].join('\n');
+    return ['The profile cannot run until these errors are fixed:', '', ...(reasons ?? [])].join(
+      '\n',
+    );
   };
-  // The language's settings wrap the lines, since the page has half a window.
   const title = `Plan of ${basename(document.fileName)}`;
-  await pages.show(title, document.uri.toString(), text, 'benchlens-plan');
+  await pages.show(title, document.uri.toString(), text);
 }
 
 /** On another machine they do not start at the profile. */

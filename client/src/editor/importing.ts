@@ -35,8 +35,9 @@ export async function importResults(
   if (!origin || path === undefined) return;
   const answer = await window.showInputBox({
     title: 'Label for the imported results',
-    prompt: 'Results are compared by their labels. Leave it empty for none.',
-    placeHolder: 'such as: RAID 0',
+    prompt:
+      'A label names the system that was measured, for comparisons. Leave it empty for no label.',
+    placeHolder: 'For example: RAID 0',
     ignoreFocusOut: true,
   });
   if (answer === undefined) return;
@@ -59,8 +60,8 @@ export async function importResults(
         : importSource(pastedSource(path, Buffer.from(origin.text)), importing),
   );
   if (failure) showError(failure.message);
-  const others = skipped.length > 1 ? ` ${skipped.length - 1} more were left out too.` : '';
-  if (skipped.length > 0) showWarning(`Left out: ${skipped[0]}${others}`);
+  const others = skipped.length > 1 ? ` (This is the first of ${skipped.length} reasons.)` : '';
+  if (skipped.length > 0) showWarning(`Not everything was imported. ${skipped[0]}${others}`);
   if (records.length === 0) return;
   await services.records.refresh();
   const sides = selectSides(records, store.list().records).map(toSubjectSide);
@@ -112,7 +113,8 @@ function pasted(text: string, path = inWorkspace('pasted text')): Origin {
 
 function inWorkspace(name: string): string {
   const folder = currentFolder();
-  if (folder === undefined) throw new Error('Open a folder first: the results are kept there.');
+  if (folder === undefined)
+    throw new Error('Open a folder first. The imported results will be stored in it.');
   return join(folder, name);
 }
 

@@ -150,10 +150,13 @@ export class LanguageServer {
     const { action } = await this.#errorHandler.closed();
     if (action === CloseAction.DoNotRestart) {
       this.#hasGivenUp = true;
-      showError('The language server keeps stopping, so profiles are not checked. Runs go on.', {
-        Restart: () => this.restartIfStopped(),
-        'Show Output': () => this.#client.outputChannel.show(),
-      });
+      showError(
+        'The BenchLens language server keeps stopping, so profiles are not checked. Runs in progress are not affected.',
+        {
+          Restart: () => this.restartIfStopped(),
+          'Show Output': () => this.#client.outputChannel.show(),
+        },
+      );
     }
     return { action, handled: true };
   }

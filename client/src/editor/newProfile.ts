@@ -37,8 +37,8 @@ export async function askForData(
   steps: readonly [string, string],
 ): Promise<TemplateOptions | undefined> {
   const place = await window.showInputBox({
-    title: `${steps[0]}: where does its data go?`,
-    prompt: `A folder on the storage to measure${template.takesDevice ? ', or a device such as /dev/nvme1n1' : ''}. A dot is the folder of the profile, or the workDir of the target.`,
+    title: `${steps[0]}: where should the test data go?`,
+    prompt: `Enter a folder on the storage that you want to measure${template.takesDevice ? ', or a device such as /dev/nvme1n1' : ''}. A dot (.) means the profile's folder, or the working folder (workDir) on a remote target.`,
     value: '.',
     ignoreFocusOut: true,
     validateInput: (typed) => checkTypedPlace(typed.trim(), folder, template),
@@ -49,7 +49,7 @@ export async function askForData(
   const size = await window.showInputBox({
     title: `${steps[1]}: how much data?`,
     prompt:
-      "In all, such as 512m or 4g. To measure more than a cache, make it several times the cache's size.",
+      'Enter the total size, such as 512m or 4g. To measure the storage and not its cache, use several times the size of the cache.',
     value: suffixedSize(template.bytes),
     ignoreFocusOut: true,
     validateInput: (typed) => escapeMessage(validateSize(typed, template) ?? ''),
@@ -92,14 +92,16 @@ function checkTypedPlace(
   if (problem !== undefined) return problem;
   const stats = tryStat(resolve(base, place));
   if (isDevice(place)) {
-    if (stats?.isDirectory()) return 'This is a folder of devices. Give the whole name of one.';
+    if (stats?.isDirectory())
+      return 'This is a folder of devices. Enter the full path of one device.';
     const message =
-      'The whole device is used. A run that writes destroys its data, and asks you first.';
+      'The whole device will be used. A run that writes destroys its data, so BenchLens will ask you first.';
     return { message, severity: InputBoxValidationSeverity.Warning };
   }
   if (stats?.isDirectory()) return undefined;
-  if (stats) return 'This is no folder. The place is where the scratch files go.';
-  const message = 'This folder is not on this machine. You will be asked whether to create it.';
+  if (stats) return 'This is not a folder. Enter a folder for the scratch files.';
+  const message =
+    'This folder does not exist on this machine. You will be asked whether to create it.';
   return { message, severity: InputBoxValidationSeverity.Info };
 }
 

@@ -29,7 +29,7 @@ export async function newObservedProfile(
   const selection = editor?.document.getText(editor.selection) ?? '';
   const fromSelection = {
     label: 'Read the selection',
-    detail: 'The selected text is the output of iostat -x.',
+    detail: 'Use this if the selected text is the output of iostat -x.',
     read: () => pickFromIostat(selection),
   };
   const sources: LoadSource[] = [
@@ -84,9 +84,10 @@ async function watchDevice(
   const address = findTarget(configured, target.name);
 
   const location = ProgressLocation.Notification;
-  const looking = { location, title: escapeMessage(`Looking at the devices of ${target.name}`) };
+  const looking = { location, title: escapeMessage(`Reading the devices of ${target.name}`) };
   const loads = await window.withProgress(looking, () => surveyDevices(address));
-  if (loads.length === 0) throw new Error(`${target.name} has no block devices.`);
+  if (loads.length === 0)
+    throw new Error(`${target.name} has no block devices to watch. Choose another target.`);
   const device = (await pickDevice(loads))?.device;
   if (device === undefined) return undefined;
   const seconds = await askForSeconds();
@@ -114,13 +115,13 @@ async function askForSeconds(): Promise<number | undefined> {
   const { usual, most } = OBSERVED_SECONDS;
   const typed = await window.showInputBox({
     title: `${TITLE}: for how many seconds?`,
-    prompt: 'The application should do its usual work for all of this time.',
+    prompt: 'Keep the application at its usual work for the whole of this time.',
     value: String(usual),
     ignoreFocusOut: true,
     validateInput: (text) =>
       /^\s*\d+\s*$/.test(text) && Number(text) >= 1 && Number(text) <= most
         ? undefined
-        : `Give a whole number from 1 to ${most}.`,
+        : `Enter a whole number from 1 to ${most}.`,
   });
   return typed === undefined ? undefined : Number(typed);
 }

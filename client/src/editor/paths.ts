@@ -4,6 +4,9 @@ import { Range, Uri, window, workspace } from 'vscode';
 import type { Plan } from '#common/plan';
 import type { Span } from '#common/span';
 
+/** `package.json` has the same pattern, to hide the commands that run a profile. */
+const IN_RECORD = /^(.*[\\/]\.benchlens[\\/]results[\\/][^\\/]+)[\\/]/;
+
 /** As the plan names a file. One that is on no disk goes by its URI. */
 export function fileOf(uri: Uri): string {
   return uri.scheme === 'file' ? uri.fsPath : uri.toString();
@@ -29,8 +32,17 @@ export function findCurrentSpan(span: Span, sources: Plan['sources']): Span | un
   return line === 0 ? undefined : { ...span, line, endLine: span.endLine + line - span.line };
 }
 
-/** Where a profile runs from. One that was never saved acts as a file in the workspace's folder. */
+/** The folder of the result that a file is stored with, such as the copy of its profile. */
+export function findRecordFolder(uri: Uri): string | undefined {
+  return uri.scheme === 'file' ? IN_RECORD.exec(uri.fsPath)?.[1] : undefined;
+}
+
+/**
+ * Where a profile runs from. One that was never saved acts as a file in the workspace's folder. A
+ * result's copy does not run, since its relative paths would lead into the result's folder.
+ */
 export function diskPathOf(uri: Uri): string | undefined {
+  if (findRecordFolder(uri) !== undefined) return undefined;
   if (uri.scheme === 'file') return uri.fsPath;
   if (uri.scheme !== 'untitled') return undefined;
   if (isAbsolute(uri.fsPath)) return uri.fsPath;
@@ -40,8 +52,12 @@ export function diskPathOf(uri: Uri): string | undefined {
 
 export function requireDiskPath(uri: Uri): string {
   const path = diskPathOf(uri);
-  if (path === undefined) throw new Error('Save the profile in a folder on a disk first.');
-  return path;
+  if (path !== undefined) return path;
+  throw new Error(
+    findRecordFolder(uri) === undefined
+      ? 'This profile is not on a disk. Save it in a folder first.'
+      : 'This file is a copy that is stored with a result. Open the original profile, or save this copy in another folder.',
+  );
 }
 
 /** The folder that gets results and a configuration, where none above the profile has them. */

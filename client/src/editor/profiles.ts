@@ -92,7 +92,10 @@ export class Profiles {
     const { version } = document;
     const uri = document.uri.toString();
     const planning = await this.#server.plan(document, overrides);
-    if (!planning) throw new Error(`${document.fileName} is not open as ${FILE_KINDS}.`);
+    if (!planning)
+      throw new Error(
+        `${document.fileName} is not open as ${FILE_KINDS}. Choose its language in the status bar.`,
+      );
     await this.#variables.protect(uri, listSecretVariables(planning)).catch(() => undefined);
     const profile = this.#open.get(document);
     if (profile && !overrides && document.version === version) {
@@ -133,7 +136,9 @@ export class Profiles {
 
   #renamed({ oldUri, newUri }: { oldUri: Uri; newUri: Uri }): void {
     this.#variables.rename(oldUri.toString(), newUri.toString()).catch((error: unknown) => {
-      showError(`The values of the variables did not follow the rename. ${explainError(error)}`);
+      showError(
+        `The values of the variables were not moved to the renamed profile, so Run will ask for them again. ${explainError(error)}`,
+      );
     });
     // The document under its new name was opened, and its values asked for, before this event.
     void this.#server.announceVariables();

@@ -1,6 +1,6 @@
 // The commands on stored runs: which runs each is meant for, and what it does with them.
 import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { languages, Uri, ViewColumn, window, workspace } from 'vscode';
 import { newestFirst } from '#common/record';
 import { counted, listed } from '#common/words';
@@ -12,7 +12,7 @@ import { findResumeChain, findBaseline, selectSides } from '#results/compare/sid
 import type { StoredRecord } from '#results/store';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
-import { escapeLabel, escapeMessage } from '../messages';
+import { askInDialog, escapeLabel, escapeMessage } from '../messages';
 import { toSubjectSide, type PanelSubject } from '../panel/subject';
 import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
@@ -21,6 +21,7 @@ import { runProfile } from '../running/launch';
 import { rerunTurns, toTurnsSubject } from '../running/turns';
 import type { EditorCommand, Services } from '../services';
 import { matchProfileResults } from '../views/annotations';
+import { describeDeletion } from './deleting';
 import { pruneResults } from './pruning';
 import { listRuns, type RunNode } from './tree';
 
@@ -38,7 +39,7 @@ export function createResultCommands(services: Services): Record<string, EditorC
         await records.refresh();
       }
     };
-  const report = onRuns('Report on which run?', async (runs) => {
+  const report = onRuns('Save a report of which result?', async (runs) => {
     const plain = await buildSubject(records, runs);
     const subject =
       plain.sides.length === 2 && runs.length > 1
@@ -47,35 +48,44 @@ export function createResultCommands(services: Services): Record<string, EditorC
     return subject && panel.saveReport(subject);
   });
   return {
-    'benchlens.openResult': onRuns('Open which run?', async (runs) =>
+    'benchlens.openResult': onRuns('Open which result?', async (runs) =>
       panel.show(await buildSubject(records, runs)),
     ),
-    'benchlens.compare': onRuns('Which run is the new one, B?', async (runs) => {
-      const subject = await buildComparisonSubject(records, runs);
-      if (subject) panel.show(subject);
-    }),
-    'benchlens.report': report,
-    'benchlens.label': onRuns('Label which run?', (runs) => askForLabel(services, runs)),
-    'benchlens.setBaseline': onRuns('Which run is the baseline?', ([{ store, record }]) =>
-      store.setBaseline(record),
+    'benchlens.compare': onRuns(
+      'Compare Results: which is the new result (side B)?',
+      async (runs) => {
+        const subject = await buildComparisonSubject(records, runs);
+        if (subject) panel.show(subject);
+      },
     ),
-    'benchlens.clearBaseline': onRuns('Which baseline is to end?', ([{ store, record }]) =>
+    'benchlens.report': report,
+    'benchlens.label': onRuns('Label which result?', (runs) => askForLabel(services, runs)),
+    'benchlens.setBaseline': onRuns('Which result should be the baseline?', ([{ store, record }]) =>
+      store.setBaseline(record, records.profileNamer(store)),
+    ),
+    'benchlens.clearBaseline': onRuns('Clear which baseline?', ([{ store, record }]) =>
       store.clearBaseline(record.id),
     ),
-    'benchlens.runAgain': onRuns('Run which again?', ([run]) => runAgain(services, run)),
-    'benchlens.openOutput': onRuns("Open which run's output?", ([run]) => openOutput(run)),
-    'benchlens.deleteResult': onRuns('Delete which run?', deleteRuns),
+    'benchlens.runAgain': onRuns('Repeat the run of which result?', ([run]) =>
+      runAgain(services, run),
+    ),
+    'benchlens.openOutput': onRuns('Open the raw output of which result?', ([run]) =>
+      openOutput(run),
+    ),
+    'benchlens.deleteResult': onRuns('Delete which result?', (runs) => deleteRuns(services, runs)),
     'benchlens.pruneResults': () => pruneResults(records),
   };
 }
 
 async function askForLabel({ records }: Services, runs: ChosenRuns): Promise<void> {
   const known = new Set((await listAllRuns(records)).flatMap(({ record }) => record.label ?? []));
-  const hint = known.size > 0 ? ` So far: ${listed([...known])}.` : '';
+  const hint = known.size > 0 ? ` Labels in use: ${listed([...known])}.` : '';
   const text = await window.showInputBox({
-    title: `Label ${counted(runs.length, 'run')}`,
+    title: `Label ${counted(runs.length, 'result')}`,
     prompt: escapeMessage(
-      escapeLabel(`Runs with one label are compared as one. Leave it empty for none.${hint}`),
+      escapeLabel(
+        `Results with the same label count as repeats in a comparison. Leave it empty for no label.${hint}`,
+      ),
     ),
     value: runs[0].record.label ?? '',
   });
@@ -84,11 +94,15 @@ async function askForLabel({ records }: Services, runs: ChosenRuns): Promise<voi
 }
 
 /** The label is not carried over, since it is often the thing that it names that has changed. */
-async function runAgain(services: Services, { store, record }: RunNode): Promise<unknown> {
-  const path = store.profilePath(record);
-  if (record.imported) throw new Error('An imported result has no profile here to run.');
+async function runAgain(services: Services, { path, record }: RunNode): Promise<unknown> {
+  if (record.imported)
+    throw new Error(
+      'An imported result cannot be run again, because it has no profile in this workspace.',
+    );
   if (!existsSync(path)) {
-    throw new Error(`${path} is gone. Open Raw Output has the profile as it was run.`);
+    throw new Error(
+      `${path} no longer exists. To see the profile as it was run, choose Open Raw Output on this result.`,
+    );
   }
   const { document } = await window.showTextDocument(Uri.file(path), {
     viewColumn: ViewColumn.One,
@@ -112,15 +126,22 @@ async function openOutput({ store, record }: RunNode): Promise<void> {
   if (chosen) await window.showTextDocument(Uri.file(join(folder, chosen.name)));
 }
 
-async function deleteRuns(runs: ChosenRuns): Promise<void> {
+async function deleteRuns({ records, panel }: Services, runs: ChosenRuns): Promise<void> {
   if (runs.some(({ record }) => activeRuns.get(record.id))) {
-    throw new Error('A run that is still going cannot be deleted. Cancel it first.');
+    throw new Error('A run that is still in progress cannot be deleted. Cancel it first.');
   }
-  const detail = `${listed(runs.map(({ record }) => runTitle(record)))}\nThe figures and the engine's output are gone for good.`;
-  const [keep, drop] = [{ title: 'Keep', isCloseAffordance: true }, { title: 'Delete' }];
-  const question = `Delete ${counted(runs.length, 'result')}?`;
-  const answer = await window.showWarningMessage(question, { modal: true, detail }, keep, drop);
-  if (answer !== drop) return;
+  const caches = await records.loadCaches();
+  const { question, detail } = describeDeletion(
+    runs.map((run) => {
+      const all = caches.find(({ store }) => store === run.store)?.records ?? [];
+      const record = all.find(({ id }) => id === run.record.id) ?? run.record;
+      return { record, all, profile: profileLabel(run) };
+    }),
+  );
+  const buttons = { harmless: 'Show Charts', consenting: ['Delete'], declining: 'Keep' };
+  const answer = await askInDialog(question, detail, buttons);
+  if (answer === buttons.harmless) panel.show(await buildSubject(records, runs));
+  if (answer !== 'Delete') return;
   for (const { store, record } of runs) store.delete(record.id);
 }
 
@@ -141,11 +162,11 @@ async function resolveChosenRuns(
 
 async function listAllRuns(records: Records): Promise<RunNode[]> {
   const caches = await records.loadCaches();
-  return caches.flatMap(({ store, records: own }) => listRuns(store, own));
+  return caches.flatMap((cache) => listRuns(cache, records.profileNamer(cache.store)));
 }
 
 async function pickRun(runs: readonly RunNode[], title: string): Promise<RunNode | undefined> {
-  if (runs.length === 0) throw new Error('There are no such results yet. Run a profile first.');
+  if (runs.length === 0) throw new Error('There are no results yet. Run a profile first.');
   const choices = runs.map((run) => ({
     label: escapeLabel(runTitle(run.record)),
     description: escapeLabel(`${profileLabel(run)} · ${runOutline(run.record, run.chain)}`),
@@ -159,8 +180,8 @@ function isRunNode(value: unknown): value is RunNode {
 }
 
 /** Two folders of a workspace may each have a profile of the same name. */
-function profileLabel({ store, record }: RunNode): string {
-  return record.imported ? record.profile : workspace.asRelativePath(store.profilePath(record));
+function profileLabel({ path, record }: RunNode): string {
+  return record.imported ? record.profile : workspace.asRelativePath(path);
 }
 
 /** A side for each label or result among these runs, the oldest first. */
@@ -180,7 +201,8 @@ async function buildComparisonSubject(
 ): Promise<PanelSubject | undefined> {
   const [{ store, record }] = runs;
   const all = await listStoreRecords(records, runs);
-  const baseline = findBaseline(all, record.profile)?.records.map(({ id }) => id) ?? [];
+  const nameOf = records.profileNamer(store);
+  const baseline = findBaseline(all, nameOf(record), nameOf)?.records.map(({ id }) => id) ?? [];
   const isBaseline = ({ id }: StoredRecord): number => Number(baseline.includes(id));
   const baselineFirst = (a: StoredRecord, b: StoredRecord): number => isBaseline(b) - isBaseline(a);
 
@@ -188,10 +210,18 @@ async function buildComparisonSubject(
   if (runs.length > 1) {
     chosen = chosen.toSorted((a, b) => baselineFirst(a, b) || oldestFirst(a, b));
   } else {
-    const candidates = oneOfEachLabel(all.filter(({ id }) => id !== record.id))
-      .toSorted(baselineFirst)
-      .map((other) => ({ store, record: other }));
-    const against = await pickRun(candidates, `Compare ${runTitle(record)} against which run?`);
+    const others = oneOfEachLabel(all.filter(({ id }) => id !== record.id)).toSorted(baselineFirst);
+    const candidates = others.map((other) => ({
+      store,
+      record: other,
+      path: resolve(store.root, nameOf(other)),
+    }));
+    if (others.length === 0)
+      throw new Error('There is no other result to compare with. Run the profile again first.');
+    const against = await pickRun(
+      candidates,
+      `Compare ${runTitle(record)} with which result (side A)?`,
+    );
     if (!against) return undefined;
     chosen = [against.record, record];
   }
@@ -208,9 +238,13 @@ function requireTwoSides(chosen: readonly StoredRecord[], all: readonly StoredRe
   }));
   if (a && b && more.length === 0) {
     if (a.records[0] !== b.records[0]) return [a, b];
-    throw new Error('These are parts of one resumed run. Select another run to compare it with.');
+    throw new Error(
+      'These results are parts of one resumed run. Select a result of another run to compare with.',
+    );
   }
-  throw new Error('Select two runs, or the runs of two labels, to compare.');
+  throw new Error(
+    'A comparison needs exactly two sides. Select two results, or results that have two different labels.',
+  );
 }
 
 function oneOfEachLabel(records: readonly StoredRecord[]): StoredRecord[] {
@@ -226,7 +260,7 @@ async function listStoreRecords(
 ): Promise<StoredRecord[]> {
   if (others.some((other) => other.store !== store)) {
     throw new Error(
-      'These runs are kept in different .benchlens folders. Copy one into the other.',
+      'These results are stored in different .benchlens folders. To use them together, copy their folders into one .benchlens/results folder.',
     );
   }
   return (await listAllRuns(records)).filter((run) => run.store === store).map((run) => run.record);

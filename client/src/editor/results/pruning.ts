@@ -1,11 +1,12 @@
-import { window, workspace } from 'vscode';
+import { window, workspace, type QuickPickItem } from 'vscode';
 import { counted } from '#common/words';
 import { runOutline, runTitle } from '#report/runEntry';
 import type { Store } from '#results/store';
 import { AGE_FORM, parseAge, planPruning, prune, type PruningRule } from '#results/store/pruning';
 import { activeRuns } from '#run/lifecycle/active';
-import { escapeLabel, showInfo } from '../messages';
+import { askInDialog, escapeLabel, showInfo } from '../messages';
 import type { Records } from '../records';
+import { DELETION_IS_FINAL } from './deleting';
 
 const TITLE = 'Delete Old Results';
 
@@ -19,35 +20,36 @@ export async function pruneResults(records: Records): Promise<void> {
   const { due, spared } = plan;
   const sparing =
     spared.length > 0
-      ? ` ${counted(spared.length, 'older result')} will stay, as a baseline or a run that is going does.`
+      ? ` ${counted(spared.length, 'older result')} will be kept. Baselines and runs in progress are never deleted.`
       : '';
   if (due.length === 0) return showInfo(`There is no result to delete.${sparing}`);
 
-  const amount = counted(due.length, 'result');
   const rows = due.map((record) => ({
     label: escapeLabel(runTitle(record)),
     description: escapeLabel(`${record.profile} · ${runOutline(record)}`),
   }));
-  const isRead = await window.showQuickPick(rows, {
-    title: `${TITLE}: ${amount} would be deleted`,
-    placeHolder: 'Press Enter to go on with all of them, or Escape to keep them.',
-    ignoreFocusOut: true,
-  });
-  if (!isRead) return;
-  const detail = `The figures and the engine's output are gone for good.${sparing}`;
-  const [keep, drop] = [{ title: 'Keep', isCloseAffordance: true }, { title: 'Delete' }];
-  const answer = await window.showWarningMessage(
-    `Delete ${amount}?`,
-    { modal: true, detail },
-    keep,
-    drop,
-  );
-  if (answer !== drop) return;
+  if (!(await reviewAndConfirm(rows, sparing))) return;
   try {
     showInfo(`${counted(prune(store, rule, plan).length, 'result')} deleted.`);
   } finally {
     await records.refresh();
   }
+}
+
+async function reviewAndConfirm(rows: readonly QuickPickItem[], note: string): Promise<boolean> {
+  const amount = counted(rows.length, 'result');
+  const isRead = await window.showQuickPick(rows, {
+    title: `${TITLE}: ${amount} would be deleted`,
+    placeHolder: 'Press Enter to continue with the whole list, or Escape to delete nothing.',
+    ignoreFocusOut: true,
+  });
+  if (!isRead) return false;
+  const answer = await askInDialog(`Delete ${amount}?`, `${DELETION_IS_FINAL}${note}`, {
+    harmless: 'Back to the List',
+    consenting: ['Delete'],
+    declining: 'Keep',
+  });
+  return answer === 'Delete' || (answer !== undefined && reviewAndConfirm(rows, note));
 }
 
 async function pickStore(records: Records): Promise<Store | undefined> {
@@ -57,7 +59,7 @@ async function pickStore(records: Records): Promise<Store | undefined> {
   }));
   if (choices.length === 0) throw new Error('There are no results yet.');
   if (choices.length === 1) return choices[0]?.store;
-  return (await window.showQuickPick(choices, { title: `${TITLE}: of which folder?` }))?.store;
+  return (await window.showQuickPick(choices, { title: `${TITLE}: in which folder?` }))?.store;
 }
 
 async function askForLimits(): Promise<Pick<PruningRule, 'endedBefore' | 'keep'> | undefined> {
@@ -67,7 +69,7 @@ async function askForLimits(): Promise<Pick<PruningRule, 'endedBefore' | 'keep'>
   if (!way) return undefined;
   if (way === byAge) {
     const typed = await window.showInputBox({
-      title: `${TITLE}: older than what?`,
+      title: `${TITLE}: older than which age?`,
       prompt: AGE_FORM,
       value: '90d',
       validateInput: (text) => (parseAge(text) === undefined ? AGE_FORM : undefined),
@@ -76,10 +78,10 @@ async function askForLimits(): Promise<Pick<PruningRule, 'endedBefore' | 'keep'>
     return ageMs === undefined ? undefined : { endedBefore: Date.now() - ageMs };
   }
   const typed = await window.showInputBox({
-    title: `${TITLE}: keep how many of each profile?`,
+    title: `${TITLE}: how many results should each profile keep?`,
     value: '30',
     validateInput: (text) =>
-      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : 'Give a whole number above 0.',
+      /^\s*[1-9]\d*\s*$/.test(text) ? undefined : 'Enter a whole number of 1 or more.',
   });
   return typed === undefined ? undefined : { keep: Number(typed) };
 }

@@ -1,5 +1,5 @@
 // The Results view: each profile, with its runs.
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, workspace } from 'vscode';
 import { groupBy } from '#common/lists';
 import type { RunStatus } from '#common/record';
@@ -9,10 +9,14 @@ import { runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexResumeChains } from '#results/repeats';
 import type { Store, StoredRecord } from '#results/store';
 import type { RecordCache } from '#results/store/recordCache';
+import type { ProfileNamer } from '#results/store/renames';
 import type { Records } from '../records';
 
 /** The editor asks for every item of an open group, so a long one is cut into pages. */
 const PAGE = 100;
+
+/** In a view of the default width, a longer title would push the figure out of sight. */
+const TITLE_LENGTH = 18;
 
 const ICONS: Readonly<Record<RunStatus, readonly [string, string]>> = {
   running: ['sync~spin', 'charts.blue'],
@@ -32,6 +36,8 @@ const REQUIREMENT_ICONS = {
 export interface RunNode {
   readonly store: Store;
   readonly record: StoredRecord;
+  /** Where its profile is now, also after a rename. */
+  readonly path: string;
   /** With the records that it resumes or was resumed by, where it is listed. */
   readonly chain?: readonly StoredRecord[];
 }
@@ -48,7 +54,7 @@ interface GroupNode {
 export type ResultNode = RunNode | GroupNode;
 
 export async function listChildren(records: Records, node?: ResultNode): Promise<ResultNode[]> {
-  if (!node) return listGroups(await records.loadCaches());
+  if (!node) return listGroups(records, await records.loadCaches());
   if ('record' in node) return [];
   const { id, store, runs } = node;
   if (runs.length <= PAGE) return [...runs];
@@ -61,16 +67,23 @@ export function createTreeItem(node: ResultNode): TreeItem {
 }
 
 /** With the profile that ran last first. All that was imported into a store is one group. */
-function listGroups(caches: readonly RecordCache[]): GroupNode[] {
-  const groups = caches.flatMap(({ store, records }) => {
+function listGroups(records: Records, caches: readonly RecordCache[]): GroupNode[] {
+  const groups = caches.flatMap((cache) => {
+    const { store } = cache;
     const imported = caches.length > 1 ? `Imported into ${basename(store.root)}` : 'Imported';
-    const byPath = groupBy(records, (record) => (record.imported ? '' : record.profile));
-    return [...byPath.values()].map((own) => {
-      const path = own[0] && !own[0].imported ? store.profilePath(own[0]) : undefined;
-      const title = path === undefined ? imported : workspace.asRelativePath(path);
-      const icon = path === undefined ? 'inbox' : 'file';
-      return { id: path ?? store.root, title, icon, store, runs: listRuns(store, own) };
-    });
+    const all = listRuns(cache, records.profileNamer(store));
+    const byPath = groupBy(all, ({ record, path }) => (record.imported ? '' : path));
+    return [...byPath].map(([path, runs]) =>
+      path === ''
+        ? { id: store.root, title: imported, icon: 'inbox', store, runs }
+        : {
+            id: `${store.root} ${path}`,
+            title: workspace.asRelativePath(path),
+            icon: 'file',
+            store,
+            runs,
+          },
+    );
   });
   const latestOf = ({ runs }: Pick<GroupNode, 'runs'>): string => runs[0]?.record.startedAt ?? '';
   return groups
@@ -78,16 +91,19 @@ function listGroups(caches: readonly RecordCache[]): GroupNode[] {
     .map((group, index) => ({ ...group, isOpen: index < 3 }));
 }
 
-export function listRuns(store: Store, records: readonly StoredRecord[]): RunNode[] {
+export function listRuns({ store, records }: RecordCache, nameOf: ProfileNamer): RunNode[] {
   const chains = indexResumeChains(records);
-  return records.map((record) => ({ store, record, chain: chains(record) }));
+  return records.map((record) => {
+    const path = resolve(store.root, nameOf(record));
+    return { store, record, path, chain: chains(record) };
+  });
 }
 
 function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
   const { Expanded, Collapsed } = TreeItemCollapsibleState;
   return Object.assign(new TreeItem(title, isOpen ? Expanded : Collapsed), {
     id,
-    description: counted(runs.length, 'run'),
+    description: counted(runs.length, 'result'),
     iconPath: new ThemeIcon(icon),
   });
 }
@@ -103,12 +119,22 @@ function runItem({ store, record, chain }: RunNode): TreeItem {
     imported ? 'imported' : 'own',
     baselineSince === undefined ? 'plain' : 'baseline',
   ];
-  return Object.assign(new TreeItem(runTitle(record)), {
+  const title = runTitle(record);
+  const short = shortenInMiddle(title);
+  return Object.assign(new TreeItem(short), {
     id: store.folderOf(id),
-    description: runOutline(record, chain),
+    description: `${runOutline(record, chain)}${short === title ? '' : ` · ${title}`}`,
     tooltip: runDetails(record),
     iconPath: new ThemeIcon(baselineSince === undefined ? icon : 'pinned', new ThemeColor(colour)),
     contextValue: traits.join(' '),
     command: { title: 'Open', command: 'benchlens.openResult', arguments: [store.folderOf(id)] },
   });
+}
+
+/** Labels and paths often differ only at their end. */
+function shortenInMiddle(title: string): string {
+  const letters = Array.from(new Intl.Segmenter().segment(title), ({ segment }) => segment);
+  if (letters.length <= TITLE_LENGTH) return title;
+  const half = TITLE_LENGTH / 2;
+  return `${letters.slice(0, half - 1).join('')}…${letters.slice(-half).join('')}`;
 }

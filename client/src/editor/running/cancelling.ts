@@ -27,7 +27,7 @@ export async function cancelRun(services: Services, subject: unknown): Promise<u
   }
   if (subject instanceof Uri && Date.now() - services.queue.lastClickAt < DOUBLE_CLICK_MS)
     return undefined;
-  if (all.length === 0) return showInfo('No run is going.');
+  if (all.length === 0) return showInfo('No run is in progress.');
   const uri = subject instanceof Uri ? subject : window.activeTextEditor?.document.uri;
   const own = all.filter(({ path }) => uri && path === diskPathOf(uri));
   if (own.length === 1) return own[0]?.cancel();

@@ -1,11 +1,14 @@
-import { window } from 'vscode';
-import { counted } from '#common/words';
+import { Range, window, type Uri } from 'vscode';
+import { explainError } from '#common/errors';
+import type { Span } from '#common/span';
+import { listed } from '#common/words';
 import { listKnownData, forgetData } from '#run/preflight/knownData';
 import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
 import { targetTitle } from '#run/targets/target';
-import { escapeLabel, escapeMessage, showInfo } from '../messages';
+import { askInDialog, escapeLabel, escapeMessage, showError, showInfo } from '../messages';
+import { rangeOf, uriOf } from '../paths';
 
-const DECLINE = 'Do Not Run';
+const SHOW = 'Show in Profile';
 const BUTTONS = {
   file: { once: 'Overwrite', remember: 'Overwrite and Remember' },
   device: { once: 'Overwrite…', remember: 'Overwrite and Remember…' },
@@ -13,14 +16,20 @@ const BUTTONS = {
   commands: { once: 'Execute', remember: '' },
 } as const;
 
-export async function askForConsent(question: ConsentQuestion): Promise<ConsentAnswer> {
-  const { kind, title, details, typedName, canBeRemembered } = question;
+/** `profile` is shown where the question names no line. */
+export async function askForConsent(
+  question: ConsentQuestion,
+  profile: Uri,
+): Promise<ConsentAnswer> {
+  const { kind, title, details, typedName, canBeRemembered, span } = question;
   const { once, remember } = BUTTONS[kind];
-  // Enter presses the first button, and Run's own shortcut ends in Enter.
-  const buttons = canBeRemembered ? [DECLINE, once, remember] : [DECLINE, once];
-  const options = { modal: true, detail: details.join('\n') };
-  const chosen = await window.showWarningMessage(title, options, ...buttons);
-  if (chosen === undefined || chosen === DECLINE) return 'no';
+  const chosen = await askInDialog(title, details.join('\n'), {
+    harmless: SHOW,
+    consenting: canBeRemembered ? [once, remember] : [once],
+    declining: 'Do Not Run',
+  });
+  if (chosen === SHOW) showCause(span, profile);
+  if (chosen !== once && chosen !== remember) return 'no';
   if (typedName !== undefined && !(await isTyped(typedName, question))) return 'no';
   return chosen === once ? 'once' : 'remember';
 }
@@ -32,21 +41,42 @@ export async function forgetConsent(): Promise<void> {
     picked: true,
     known,
   }));
-  if (choices.length === 0) return showInfo('BenchLens remembers no consent.');
-  const options = { title: 'Ask again before writing to', canPickMany: true } as const;
+  if (choices.length === 0)
+    return showInfo(
+      'There is nothing to forget. You have not chosen Overwrite and Remember for any file or device.',
+    );
+  const options = {
+    title: 'Forget Consent: which paths should BenchLens ask about again?',
+    canPickMany: true,
+  } as const;
   const chosen = await window.showQuickPick(choices, options);
-  if (!chosen) return;
+  if (!chosen?.length) return;
   for (const { known } of chosen) forgetData(known);
-  showInfo(`${counted(chosen.length, 'consent')} forgotten.`);
+  showInfo(
+    `BenchLens will ask again before it writes to ${listed(chosen.map(({ known }) => known.path))}.`,
+  );
 }
 
-async function isTyped(name: string, { title, details }: ConsentQuestion): Promise<boolean> {
+/** Nothing is selected, so that a second Enter replaces no text. */
+function showCause(span: Span | undefined, profile: Uri): void {
+  const start = span && rangeOf(span).start;
+  const options = start ? { selection: new Range(start, start) } : {};
+  window
+    .showTextDocument(span ? uriOf(span.file) : profile, options)
+    .then(undefined, (error: unknown) => showError(explainError(error)));
+}
+
+/** The device's whole path, which the question shows, is accepted as well as its name. */
+async function isTyped(name: string, { title, details, paths }: ConsentQuestion): Promise<boolean> {
+  const isDevice = (text: string): boolean => [name, paths.at(-1)].includes(text.trim());
   const typed = await window.showInputBox({
     title,
-    prompt: escapeMessage(`${details.join(' · ')}. Type ${name} to go on.`),
+    prompt: escapeMessage(`${details.join(' · ')} · To confirm, type ${name}`),
     ignoreFocusOut: true,
     validateInput: (text) =>
-      text === '' || text.trim() === name ? undefined : escapeMessage(`Type ${name} to go on.`),
+      text === '' || isDevice(text)
+        ? undefined
+        : escapeMessage(`To confirm, type ${name}. To keep the data, press Escape.`),
   });
-  return typed?.trim() === name;
+  return typed !== undefined && isDevice(typed);
 }

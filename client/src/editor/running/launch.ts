@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { workspace, ProgressLocation, window, type FileRenameEvent, type Progress } from 'vscode';
+import { ProgressLocation, Uri, window, workspace } from 'vscode';
+import type { FileRenameEvent, Progress } from 'vscode';
 import { describeError, errorProblems } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import { listEnvironmentVariables, type Plan } from '#common/plan';
@@ -176,12 +177,18 @@ function createCallbacks(
 ): StartCallbacks {
   const { path } = pending.submission;
   const origin = pending.lease
-    ? [`This is for the queued run of ${basename(path)}. A consent does not outlast a reload.`]
+    ? [
+        `This question is for the queued run of ${basename(path)}. After a reload, BenchLens must ask for your consent again.`,
+      ]
     : [];
   let shown = '';
   return {
     signal: pending.cancelling.signal,
-    ask: (question) => askForConsent({ ...question, details: [...question.details, ...origin] }),
+    ask: (question) =>
+      askForConsent(
+        { ...question, details: [...question.details, ...origin] },
+        Uri.parse(pending.submission.uri),
+      ),
     warn: (message) => void setTimeout(() => showWarning(message), NOTE_DELAY_MS),
     queued(machine, outage) {
       // The click may be hours old, and a prompt would catch what the user is typing elsewhere.
@@ -208,7 +215,10 @@ export function requireShownText({ sources }: Plan): void {
     ({ uri, isDirty, languageId }) =>
       isDirty && !isLanguage(languageId) && sources.some(({ path }) => path === fileOf(uri)),
   );
-  if (unsaved) throw new Error(`The run reads ${unsaved.fileName}, so save that first.`);
+  if (unsaved)
+    throw new Error(
+      `${unsaved.fileName} has unsaved changes, and the run reads it. Save it first.`,
+    );
 }
 
 /** A run may wait long in the queue, and its profile may be renamed meanwhile. */

@@ -42,7 +42,7 @@ export class RunProblems {
       [`Go to Line ${span.line}`]: () =>
         window.showTextDocument(uriOf(span.file), { selection: rangeOf(span) }),
     };
-    const more = problems.length > 1 ? `(And ${problems.length - 1} more.)` : '';
+    const more = problems.length > 1 ? `(This is the first of ${problems.length} problems.)` : '';
     showError([outcome, first?.message, more].filter(Boolean).join(' '), {
       ...reveal,
       ...remedies,

@@ -5,7 +5,7 @@ import { explainError } from '#common/errors';
 import { Store } from '#results/store';
 import type { Lease } from '#run/procedures/lease';
 import { createQueueLease, deleteQueuedRun, storeQueuedRun, type Submission } from '#run/queued';
-import { showInfo, showWarning } from '../messages';
+import { escapeMessage, showInfo, showWarning } from '../messages';
 
 const DOUBLE_CLICK_MS = 1500;
 const POLL_MS = 1000;
@@ -117,7 +117,9 @@ export class Queue implements Disposable {
       pending.lease = lease;
     } catch (error) {
       lease.release();
-      showWarning(`The run is queued, but a reload would lose it. ${explainError(error)}`);
+      showWarning(
+        `The run is queued, but it will be lost if you reload the window. ${explainError(error)}`,
+      );
     }
   }
 
@@ -126,7 +128,9 @@ export class Queue implements Disposable {
     for (const { lease, cancelling, submission } of this.#pending) {
       if (!lease || lease.isHeld || cancelling.signal.aborted) continue;
       cancelling.abort();
-      showInfo(`The queued run of ${basename(submission.path)} no longer waits in this window.`);
+      showInfo(
+        `The queued run of ${basename(submission.path)} is no longer in this window's queue. Another window may have taken it over.`,
+      );
     }
   }
 
@@ -150,10 +154,8 @@ async function confirmRepeat({ path, isResume }: Click): Promise<boolean> {
     showInfo(`The run of ${name} is already being resumed.`);
     return false;
   }
-  const detail = 'A second run on the same target waits until the first has ended.';
-  const question = `This run of ${name} has already been started. Start it again?`;
-  // Enter presses the first button, and Run's own shortcut ends in Enter.
-  const buttons = ['Do Not Run', 'Run Again'];
-  const chosen = await window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+  // A notification takes no focus, so the Enter of Run's own shortcut cannot answer it.
+  const message = `This run of ${name} has already been started. If you run it again, the second run waits until the first has ended.`;
+  const chosen = await window.showWarningMessage(escapeMessage(message), 'Run Again', 'Do Not Run');
   return chosen === 'Run Again';
 }

@@ -61,7 +61,9 @@ async function restore(
 ): Promise<void> {
   const { id, path, sides: kept } = queued;
   if (!kept)
-    throw new Error('A side of the comparison has a secret, which is not kept. Start it again.');
+    throw new Error(
+      'A side of the comparison contains a secret, and BenchLens does not store secrets. Start the comparison again.',
+    );
   const configured = await services.targets.readConfiguration(path);
   const sides: PlannedSide[] = [];
   let change: string | undefined;
@@ -77,7 +79,7 @@ async function restore(
       showFailure(services, queued, error),
     );
   if (isRecent && change === undefined) {
-    showInfo(`The queued run of ${basename(path)} is waiting for its turn again.`);
+    showInfo(`The queued run of ${basename(path)} is back in the queue.`);
     return void start({ id, lease });
   }
   lease.release();
@@ -97,7 +99,9 @@ async function planAgain(
   const document = await workspace.openTextDocument(Uri.parse(uri));
   const { plan } = await profiles.plan(document, variables);
   if (!plan)
-    throw new Error('The profile cannot run as it is now, or lacks a value. Run it again.');
+    throw new Error(
+      'The profile now has an error, or a variable has no value. Open the profile and run it again.',
+    );
   return plan;
 }
 
@@ -115,5 +119,8 @@ function reportDamagedEntries(): void {
     showWarning(message, { 'Delete the File': () => rmSync(path, { force: true }) });
   for (const path of activeRuns.listDamaged()) report(path, explainDamagedEntry(path));
   for (const path of queuedRuns.listDamaged())
-    report(path, `The state file ${path} is damaged, so a queued run is lost. Start it again.`);
+    report(
+      path,
+      `The state file ${path} is damaged, so a queued run was lost. Start that run again.`,
+    );
 }

@@ -82,7 +82,7 @@ export class Runs implements Disposable {
   async cancel(id: string): Promise<void> {
     const wanted = activeRuns.get(id)?.procedure?.id ?? id;
     const followed = this.#followed.get(wanted);
-    if (!followed) return showInfo('That run has ended.');
+    if (!followed) return showInfo('That run has already ended.');
     const setCancelling = (isCancelling: boolean): void => {
       followed.isCancelling = isCancelling;
       this.#changed.fire();
@@ -92,7 +92,7 @@ export class Runs implements Disposable {
       setCancelling(false);
       showError(message, {
         'Try Again': () => commands.executeCommand('benchlens.cancel', wanted),
-        'Give the Run Up': () => withoutPrompts(() => abandonJob(followed.active)),
+        'Stop Following the Run': () => withoutPrompts(() => abandonJob(followed.active)),
       });
     };
     setCancelling(true);
@@ -142,7 +142,10 @@ export class Runs implements Disposable {
     } catch (error) {
       if (this.#closing.signal.aborted) return undefined;
       this.#failed.add(id);
-      const lead = error instanceof SaveError ? '' : 'The run goes on, but cannot be followed. ';
+      const lead =
+        error instanceof SaveError
+          ? ''
+          : 'The run continues, but BenchLens cannot show its progress. ';
       showError(lead + explainError(error), { 'Try Again': () => this.#failed.delete(id) });
       return undefined;
     } finally {

@@ -37,7 +37,7 @@ export async function compareInTurns(
   const differences = await listDifferences(services, profile);
   const options = {
     title: TITLE,
-    placeHolder: 'What do the sides differ in?',
+    placeHolder: 'What is different between the sides that you want to compare?',
     ignoreFocusOut: true,
   };
   const given = await (await window.showQuickPick(differences, options))?.askForSides();
@@ -60,9 +60,8 @@ export function rerunTurns(
   const { sides = [], rounds = 1 } = record.turns ?? {};
   const values = sides.flatMap(({ variables, setup }) => [...Object.values(variables), ...setup]);
   if (values.some((value) => value.includes(LEFT_OUT))) {
-    const command = isResumed ? `benchlens resume ${record.id}` : 'benchlens ab';
     throw new Error(
-      `A side has a secret, which no result keeps. Give it again with ${command} --side or --side-setup.`,
+      `This comparison cannot be ${isResumed ? 'resumed' : 'repeated'} in the editor, because a side contains a secret and results do not store secrets. Start a new one with BenchLens: Compare in Turns.`,
     );
   }
   const request = { ...record.request, repeat: (record.request.repeat ?? rounds) / rounds };
@@ -136,17 +135,19 @@ async function listDifferences(
     {
       label: 'A set-up command',
       detail:
-        'It runs on the target before each turn of its side, for example to change a setting.',
+        'Each side has a command that runs on the target before that side is measured, for example to change a setting.',
       askForSides: askForSetups,
     },
   ];
 }
 
 async function askForValues(variable: string): Promise<GivenSide[] | undefined> {
-  const values = await askForList(`Give the value of $${variable}`, (value, earlier) =>
-    earlier.map(normaliseLabel).includes(normaliseLabel(value))
-      ? 'Another side has this value.'
-      : undefined,
+  const values = await askForList(
+    `Enter the value of $${variable} for this side`,
+    (value, earlier) =>
+      earlier.map(normaliseLabel).includes(normaliseLabel(value))
+        ? 'Another side already has this value. Enter a different one.'
+        : undefined,
   );
   const names = nameAfterValues(values?.map(normaliseLabel) ?? []);
   return values?.map((value, at) => ({
@@ -170,7 +171,7 @@ async function askForTargets(names: readonly string[]): Promise<GivenSide[] | un
   const choices = names.map((name) => ({ label: escapeLabel(name), name }));
   const options = {
     title: TITLE,
-    placeHolder: 'Tick two or more targets',
+    placeHolder: 'Select two or more targets',
     canPickMany: true,
     ignoreFocusOut: true,
   } as const;
@@ -184,13 +185,17 @@ async function askForSetups(): Promise<GivenSide[] | undefined> {
     const [, name = '', command = ''] = /^([^:=]*):(.*)$/s.exec(text) ?? [];
     return { name: normaliseLabel(name), command: command.trim() };
   };
-  const texts = await askForList('Give NAME: COMMAND', (text, earlier) => {
-    const { name, command } = split(text);
-    if (name === '' || command === '') return 'Write a name, a colon and a command.';
-    return earlier.some((other) => split(other).name === name)
-      ? 'Another side has this name.'
-      : undefined;
-  });
+  const texts = await askForList(
+    'Enter a name and a command for this side, as NAME: COMMAND',
+    (text, earlier) => {
+      const { name, command } = split(text);
+      if (name === '' || command === '')
+        return 'Enter a name, a colon and a command, such as fast: ./tune.sh fast';
+      return earlier.some((other) => split(other).name === name)
+        ? 'Another side already has this name. Enter a different one.'
+        : undefined;
+    },
+  );
   return texts?.map(split).map(({ name, command }) => ({ name, variables: {}, setup: [command] }));
 }
 
@@ -229,7 +234,7 @@ async function askForRd(plan: Plan): Promise<RunRequest | undefined> {
       request: { rds: [name] },
     })),
   ];
-  const options = { title: TITLE, placeHolder: 'What does each turn run?', ignoreFocusOut: true };
+  const options = { title: TITLE, placeHolder: 'What should each side run?', ignoreFocusOut: true };
   return (await window.showQuickPick(choices, options))?.request;
 }
 
@@ -238,11 +243,11 @@ async function askForRounds(sides: number): Promise<number | undefined> {
     /^\s*\d+\s*$/.test(text) && Number(text) >= 2 && Number(text) <= MOST_ROUNDS;
   const text = await window.showInputBox({
     title: `${TITLE}: rounds`,
-    prompt: `Each of the ${counted(sides, 'side')} runs once in a round. More rounds show smaller differences.`,
+    prompt: `Each of the ${counted(sides, 'side')} runs once in each round. With more rounds, smaller differences can be detected.`,
     value: String(defaultRounds(sides)),
     ignoreFocusOut: true,
     validateInput: (typed) =>
-      isValid(typed) ? undefined : `Give a number from 2 to ${MOST_ROUNDS}.`,
+      isValid(typed) ? undefined : `Enter a whole number from 2 to ${MOST_ROUNDS}.`,
   });
   return text === undefined ? undefined : Number(text);
 }

@@ -7,8 +7,9 @@ import { listSecretVariables, type OpenProfile, type Profiles } from '../profile
 import type { Services } from '../services';
 
 const PLAIN_PROMPT =
-  'It is kept for this profile. A value under "variables" in benchlens.json comes first.';
-const SECRET_PROMPT = "It is kept in VS Code's secret storage, and in no result or report.";
+  'The value is remembered for this profile. A value under "variables" in benchlens.json overrides it.';
+const SECRET_PROMPT =
+  "The value is kept in VS Code's secret storage. It never appears in a result or a report.";
 const LEFT_TO_SHELL = "Leave it empty if the target's shell has this variable.";
 
 /** The plan of the text as it is now, once missing variables are given. Absent if the user leaves. */
@@ -42,7 +43,10 @@ export async function askForVariables(
   const unset = planning.plan ? listEnvironmentVariables(planning.plan) : [];
   const all = [...new Set([...typed, ...listMissing(profiles, profile, planning), ...unset])];
   const names = name === undefined ? all : [name];
-  if (names.length === 0) return showInfo('This profile needs no value that benchlens.json lacks.');
+  if (names.length === 0)
+    return showInfo(
+      'There is nothing to set. This profile has no variables, or benchlens.json gives all their values.',
+    );
   await ask(profiles, profile, names, planning);
   await profiles.plan(profile.document);
 }
@@ -110,7 +114,7 @@ async function ask(
       value: isReplaced ? '' : (stored[name] ?? ''),
       ignoreFocusOut: true,
       validateInput: (text) =>
-        text.trim() === '' && !mayBeEmpty ? 'A variable needs a value.' : undefined,
+        text.trim() === '' && !mayBeEmpty ? 'Enter a value, or press Escape to cancel.' : undefined,
     });
     if (value === undefined) return false;
     // A secret that was left as it is must stay in the secret storage.

@@ -87,7 +87,7 @@ export async function switchTarget(services: Services): Promise<void> {
     label,
     act: () => commands.executeCommand(`benchlens.${id}`),
   });
-  await choose('Run profiles on', [
+  await choose('On which target should profiles run?', [
     ...[...listTargets(configured)].map(([name, settings]) => ({
       label: `$(${name === attached ? 'check' : 'blank'}) ${escapeLabel(name)}`,
       description: escapeLabel(connectionTo({ settings }).description),
@@ -113,8 +113,8 @@ export async function chooseEngine(services: Services): Promise<void> {
         { at: ['targets', name, 'engine'], value: engine === 'auto' ? undefined : engine },
       ]),
   });
-  await choose(`The engine on ${name}`, [
-    choice('auto', 'the first that is there and can do the whole profile'),
+  await choose(`Which engine should do the I/O on ${name}?`, [
+    choice('auto', 'the first installed engine that supports all the settings of the profile'),
     ...engineStates(await probeAgain(services, address)).map((engine) =>
       choice(engine.name, engine.version ?? engine.problem ?? ''),
     ),
@@ -154,7 +154,7 @@ export async function describeTarget(services: Services, given?: TargetAddress):
 }
 
 async function probeAgain({ targets }: Services, address: TargetAddress): Promise<Probe> {
-  const title = escapeMessage(`Looking at ${address.name}`);
+  const title = escapeMessage(`Checking target ${address.name}`);
   targets.forget(address);
   try {
     return await window.withProgress({ location: ProgressLocation.Notification, title }, () =>
@@ -176,7 +176,10 @@ async function openConfiguration(
   { targets }: Services,
   path = currentPath(),
 ): Promise<CurrentConfiguration> {
-  if (!path) throw new Error('Open a folder or a saved profile first: benchlens.json goes there.');
+  if (!path)
+    throw new Error(
+      'Open a folder or a saved profile first. Targets are stored there, in benchlens.json.',
+    );
   const configured = await targets.readConfiguration(path);
   const change = async (changes: readonly ConfigurationEdit[]): Promise<void> => {
     const file = configured.path ?? join(findProjectFolder(path), CONFIGURATION_FILE);
@@ -218,5 +221,7 @@ async function editConfiguration(
   edit.replace(document.uri, new Range(0, 0, document.lineCount, 0), text);
   const isSaved = (await workspace.applyEdit(edit)) && (await document.save());
   if (!isSaved)
-    throw new Error(`${file} could not be saved. See that it is writable and has room.`);
+    throw new Error(
+      `${file} could not be saved. Check that the file is writable and that the disk is not full.`,
+    );
 }

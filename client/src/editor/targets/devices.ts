@@ -82,7 +82,9 @@ function deviceItem(
   item.sortText = `z${isFree ? 0 : 1}${path}`;
   item.documentation = [
     `${model ?? 'A device'} on ${target}, serial ${serial ?? 'unknown'}.`,
-    isFree ? 'No use of it was seen, but it may hold data.' : `In use: ${listed(uses)}.`,
+    isFree
+      ? 'BenchLens saw nothing that uses it, but it may still hold data.'
+      : `In use: ${listed(uses)}.`,
   ].join('\n');
   return item;
 }

@@ -1,12 +1,12 @@
 // The editor's prompts for ssh and sudo, and the way to log in after one was declined or a reload.
-import { CancellationTokenSource, commands, window } from 'vscode';
+import { CancellationTokenSource, commands, env, window } from 'vscode';
 import { describeError } from '#common/errors';
 import { listLaunchedRuns } from '#run/lifecycle/active';
 import { onLoginNeeded } from '#run/targets/login';
 import type { LoginPrompt, Prompter } from '#run/targets/prompts';
 import { runScript } from '#run/targets/transport';
 import { connectionTo } from '#common/targets';
-import { escapeMessage, showInfo } from '../messages';
+import { askInDialog, escapeMessage, showInfo } from '../messages';
 import type { Services } from '../services';
 import { findAttachedTarget } from './attach';
 
@@ -74,9 +74,11 @@ async function askSecret(
   }
 }
 
-async function confirm({ title, text }: LoginPrompt): Promise<string | undefined> {
-  // Enter presses the first button, and the prompt before this one was ended with Enter.
-  const options = { modal: true, detail: text };
-  const chosen = await window.showWarningMessage(title, options, 'Do Not Connect', 'Continue');
-  return chosen === 'Continue' ? 'yes' : undefined;
+/** The text usually has a host key's fingerprint, to check or to send to an administrator. */
+async function confirm(prompt: LoginPrompt): Promise<string | undefined> {
+  const buttons = { harmless: 'Copy Text', consenting: ['Connect'], declining: 'Do Not Connect' };
+  const chosen = await askInDialog(prompt.title, prompt.text, buttons);
+  if (chosen !== buttons.harmless) return chosen && 'yes';
+  await env.clipboard.writeText(prompt.text);
+  return confirm(prompt);
 }

@@ -1,8 +1,13 @@
-import { ProgressLocation, window } from 'vscode';
+import { ProgressLocation, window, type QuickPickItem } from 'vscode';
 import { counted, sizeText } from '#common/words';
+import type { KnownData } from '#run/preflight/knownData';
 import { listScratch, removeScratch } from '#run/scratch';
 import { targetTitle } from '#run/targets/target';
-import { escapeLabel, showError, requireTrust, showInfo } from '../messages';
+import { askInDialog, escapeLabel, showError, requireTrust, showInfo } from '../messages';
+
+interface Choice extends QuickPickItem {
+  readonly known: KnownData;
+}
 
 /** Lists what BenchLens has created on all targets, and deletes what the user picks of it. */
 export async function removeScratchData(): Promise<void> {
@@ -18,15 +23,9 @@ export async function removeScratchData(): Promise<void> {
       known,
     }),
   );
-  if (choices.length === 0) return showInfo('BenchLens has no scratch data.');
-  const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
-  const chosen = (await window.showQuickPick(choices, options)) ?? [];
+  if (choices.length === 0) return showInfo('There is no scratch data to remove.');
+  const chosen = await chooseAndConfirm(choices);
   if (chosen.length === 0) return;
-  const detail = chosen
-    .map(({ known }) => `${targetTitle(known.address)}: ${known.path}`)
-    .join('\n');
-  const question = `Delete ${counted(chosen.length, 'item')}?`;
-  if (!(await window.showWarningMessage(question, { modal: true, detail }, 'Delete'))) return;
 
   const obstacles = await removeScratch(chosen.map(({ known }) => known));
   let removed = 0;
@@ -36,4 +35,20 @@ export async function removeScratchData(): Promise<void> {
     else showError(`${known.path} on ${targetTitle(known.address)} was kept: ${obstacle}.`);
   }
   if (removed > 0) showInfo(`${counted(removed, 'item')} deleted.`);
+}
+
+async function chooseAndConfirm(choices: readonly Choice[]): Promise<Choice[]> {
+  const options = { title: 'Delete which scratch data?', canPickMany: true } as const;
+  const chosen = (await window.showQuickPick(choices, options)) ?? [];
+  if (chosen.length === 0) return [];
+  const lines = chosen.map(({ known }) => `• ${known.path} on ${targetTitle(known.address)}`);
+  const question = `Delete ${counted(chosen.length, 'item')} of scratch data?`;
+  const answer = await askInDialog(question, lines.join('\n'), {
+    harmless: 'Back to the List',
+    consenting: ['Delete'],
+    declining: 'Keep',
+  });
+  if (answer === 'Delete') return chosen;
+  if (answer === undefined) return [];
+  return chooseAndConfirm(choices.map((one) => ({ ...one, picked: chosen.includes(one) })));
 }

@@ -1,7 +1,7 @@
 import { Disposable, StatusBarAlignment, window, workspace } from 'vscode';
 import type { Command, Event } from 'vscode';
 import { CONFIGURATION_FILE } from '#common/configuration';
-import { describeError } from '#common/errors';
+import { describeError, errorProblems } from '#common/errors';
 import { isLanguage } from '#common/languages';
 import { connectionTo } from '#common/targets';
 import { shortened } from '#common/words';
@@ -12,7 +12,7 @@ import { createJob } from '#run/job';
 import { needsLogin } from '#run/targets/prompts';
 import type { TargetAddress } from '#run/targets/target';
 import { escapeLabel } from '../messages';
-import { diskPathOf, rangeOf, uriOf } from '../paths';
+import { diskPathOf, findRecordFolder, rangeOf, uriOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Services } from '../services';
 import type { TargetState } from './targets';
@@ -27,7 +27,7 @@ interface Status {
   readonly engine?: string;
 }
 
-const ROOT_NOTE = "Runs on this target are root's, through sudo.";
+const ROOT_NOTE = 'Runs on this target use sudo and have root rights.';
 const LOG_IN = { command: 'benchlens.logIn' };
 
 /** The attached target and the engine that would run the active profile. */
@@ -36,11 +36,13 @@ export function showStatus(services: Services, onChange: Event<void>): Disposabl
   item.name = 'BenchLens Target';
   const draw = (): void => {
     const profile = services.profiles.active;
-    if (!profile) return item.hide();
+    if (!profile || findRecordFolder(profile.document.uri)) return item.hide();
     const status = runStatus(services, profile) ?? targetStatus(services, profile);
     const { text, problem, command, isRoot } = status;
     const icon = problem === undefined ? (isRoot ? 'shield' : 'server') : 'warning';
-    const tooltip = problem ?? 'Where profiles run, and what does the I/O. Click to switch.';
+    const tooltip =
+      problem ??
+      'The target (where profiles run) and the engine (the program that does the I/O). Click to change them.';
     item.text = `$(${icon}) ${text}`;
     item.tooltip = isRoot ? `${ROOT_NOTE} ${tooltip}` : tooltip;
     item.command = command ? { ...command, title: text } : 'benchlens.switchTarget';
@@ -53,7 +55,11 @@ export function showStatus(services: Services, onChange: Event<void>): Disposabl
 export function targetStatus({ targets }: Services, profile: OpenProfile): Status {
   if (!workspace.isTrusted) {
     const command = { command: 'workbench.trust.manage' };
-    return { text: 'nothing runs', problem: 'This workspace is not trusted.', command };
+    return {
+      text: 'workspace not trusted',
+      problem: 'Profiles cannot run until you trust this workspace. Click to manage trust.',
+      command,
+    };
   }
   const state = targets.attachedTo(diskPathOf(profile.document.uri));
   if (!state) return { text: 'no target', problem: 'Save the profile to run it.' };
@@ -90,7 +96,7 @@ function engineStatus(state: TargetState, { plan, document }: OpenProfile): Stat
   const { address, probe, problem } = state;
   if (state.needsLogin) return { text: 'log in', problem, command: LOG_IN };
   if (problem !== undefined) return { text: 'not available', problem };
-  if (!address || !probe) return { text: 'looking…' };
+  if (!address || !probe) return { text: 'checking…' };
   const { scheduler } = probe;
   if (scheduler) return { text: `${scheduler.name} job`, problem: scheduler.problem };
   const language = isLanguage(document.languageId) ? document.languageId : DEFAULT_LANGUAGE;
@@ -99,10 +105,12 @@ function engineStatus(state: TargetState, { plan, document }: OpenProfile): Stat
     const choice = plan
       ? chooseEngine(wanted, createJob(plan, {}), probe)
       : installedEngines(wanted, language, probe)[0];
-    if (!choice) return { text: 'no engine' };
+    if (!choice) return { text: 'engine not installed' };
     const engine = choice.engine.name;
     return { text: `${engineTitle(engine)} ${choice.version}`, engine };
   } catch (error) {
-    return { text: 'no engine for all of this', problem: describeError(error) };
+    const isMissing = errorProblems(error).some(({ code }) => code === 'missing-engine');
+    const text = isMissing ? 'engine not installed' : 'unsupported setting';
+    return { text, problem: describeError(error) };
   }
 }

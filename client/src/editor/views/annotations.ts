@@ -37,7 +37,8 @@ interface Annotation {
 }
 
 const DEFINITION_NAME = /[^\s,=()"]+/;
-const CANNOT_RUN = '*The text cannot run as it is now, so these figures may not apply.*\n\n';
+const CANNOT_RUN =
+  '*The profile has an error or a variable without a value, so these figures may be out of date.*\n\n';
 
 function listAnnotations(profile: OpenProfile, services: Services): Annotation[] {
   const { plan, places } = profile;

@@ -8,7 +8,7 @@ import { listRunnable } from '#languages';
 import { extentText } from '#report/text/plan';
 import { engineTitle } from '#results/tools';
 import { escapeLabel } from '../messages';
-import { diskPathOf, fileOf } from '../paths';
+import { diskPathOf, fileOf, findRecordFolder } from '../paths';
 import type { OpenProfile } from '../profiles';
 import { typedVariables } from '../running/variables';
 import type { Services } from '../services';
@@ -40,6 +40,11 @@ function listLenses(document: TextDocument, services: Services): CodeLens[] {
   if (!profile) return [];
   const lens = (line: number, command: Command): CodeLens =>
     new CodeLens(new Range(line, 0, line, 0), command);
+  const recordFolder = findRecordFolder(document.uri);
+  if (recordFolder !== undefined) {
+    const title = '$(archive) Copy stored with a result: Open Result';
+    return [lens(0, { title, command: 'benchlens.openResult', arguments: [recordFolder] })];
+  }
   const top = profile.document === document ? topCommands(profile, services) : [];
   const file = fileOf(document.uri);
   const runs = groupBy(profile.plan?.runs ?? [], ({ definition }) => definition);
@@ -138,5 +143,5 @@ function listRunTargets({ target, turns }: RunRecord): string[] {
 function runAllTitle({ planning }: OpenProfile): string {
   if (planning?.plan)
     return `$(play) Run all · ${extentText(planning.plan.runs, planning.plan.rdDirectives)}`;
-  return planning?.missingVariables.length ? '$(play) Run all…' : '$(error) Cannot run as it is';
+  return planning?.missingVariables.length ? '$(play) Run all…' : '$(error) Fix the errors to run';
 }

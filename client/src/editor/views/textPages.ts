@@ -3,6 +3,9 @@ import type { Disposable } from 'vscode';
 
 const SCHEME = 'benchlens';
 
+/** Its settings wrap the lines, since a page has half a window. */
+const LANGUAGE = 'benchlens-plan';
+
 /** Read-only pages of text beside the profile: a plan, or what a target has. */
 export class TextPages implements Disposable {
   readonly #texts = new Map<string, () => string>();
@@ -10,20 +13,16 @@ export class TextPages implements Disposable {
   readonly #registration = workspace.registerTextDocumentContentProvider(SCHEME, {
     onDidChange: this.#changed.event,
     provideTextDocumentContent: (uri) =>
-      this.#texts.get(uri.toString())?.() ?? 'This page is from before a reload. Ask for it again.',
+      this.#texts.get(uri.toString())?.() ??
+      'This page was cleared when the window was reloaded. Use its command again to show it.',
   });
 
   /** `subject` tells apart two pages of one title. */
-  async show(
-    title: string,
-    subject: string,
-    text: () => string,
-    language = 'plaintext',
-  ): Promise<void> {
+  async show(title: string, subject: string, text: () => string): Promise<void> {
     const uri = Uri.from({ scheme: SCHEME, path: `/${title}.txt`, query: subject });
     this.#texts.set(uri.toString(), text);
     this.#changed.fire(uri);
-    await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), language);
+    await languages.setTextDocumentLanguage(await workspace.openTextDocument(uri), LANGUAGE);
     await window.showTextDocument(uri, { viewColumn: ViewColumn.Beside, preserveFocus: true });
   }
 

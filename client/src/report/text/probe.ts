@@ -2,7 +2,6 @@ import { counted, listed, sizeText } from '#common/words';
 import { ALL_ENGINES, checkAvailability } from '#run/engines';
 import type { BlockDevice, Probe } from '#run/targets/target';
 import { engineTitle } from '#results/tools';
-import { tableAsText } from '#common/table';
 import { clusterText } from './cluster';
 
 interface EngineState {
@@ -13,7 +12,10 @@ interface EngineState {
 
 export function engineStates(probe: Probe): EngineState[] {
   if (probe.scheduler)
-    return ALL_ENGINES.map(({ name }) => ({ name, problem: 'Each job looks for it on its node.' }));
+    return ALL_ENGINES.map(({ name }) => ({
+      name,
+      problem: 'It is looked for on the node when a run starts.',
+    }));
   return ALL_ENGINES.map((engine) => ({ name: engine.name, ...checkAvailability(engine, probe) }));
 }
 
@@ -26,30 +28,31 @@ export function probeText(name: string, probe: Probe): string {
   const engines = engineStates(probe).map(
     ({ name: engine, version, problem }) => `  ${engineTitle(engine)}: ${version ?? problem}`,
   );
-  const header = ['Block devices', 'Size', 'State', 'Model', 'Serial', ''];
   const unchecked = (probe.unchecked ?? []).map((text) => `Not checked: ${text}`);
-  const rows = devices.map((device) => [
-    `  ${device.path}`,
-    sizeText(device.size),
-    stateText(device),
-    device.model ?? '',
-    device.serial ?? '',
-    listed(device.uses, 'and', 2),
-  ]);
   return [
     `Target ${name}: ${host}, ${os}`,
     `  ${counted(cpus ?? 0, 'CPU')}, ${size(memory)} of memory`,
     `  ${size(freeBytes)} free in ${workDir ?? 'this folder'}`,
-    `  Java: ${programs.java?.version ?? 'none'}`,
-    `  Node.js: ${programs.node?.version ?? 'none'}`,
+    `  Java: ${programs.java?.version ?? 'not found'}`,
+    `  Node.js: ${programs.node?.version ?? 'not found'}`,
     '',
     'Engines:',
     ...engines,
     '',
-    ...(rows.length === 0
-      ? ['No block devices are known.']
-      : [tableAsText({ header, rows, firstFigure: Infinity }), ...unchecked]),
+    ...(devices.length === 0
+      ? ['No block devices were found.']
+      : ['Block devices:', ...devices.flatMap(deviceLines), ...unchecked]),
   ].join('\n');
+}
+
+/** Short lines, since a table with these columns does not fit beside a profile. */
+function deviceLines(device: BlockDevice): string[] {
+  const { path, size, model, serial, uses } = device;
+  const facts = { Model: model, Serial: serial, Use: listed(uses, 'and', 2) };
+  return [
+    `  ${path}: ${sizeText(size)}, ${stateText(device)}`,
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `    ${name}: ${value}` : [])),
+  ];
 }
 
 /** A probe opens no device, so it cannot say that one is free. */

@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { CONFIGURATION_FILE, foldersUpward } from '#common/configuration';
 import { errorCode, describeError } from '#common/errors';
 import { makeFolder, removePath, writeAtomically } from '#common/files/atomic';
+import { tryStat } from '#common/files/disk';
 import { resolvePath } from '#common/paths';
 import type { Plan } from '#common/plan';
 import { newestFirst, type RunRecord } from '#common/record';
 import { hideSecrets } from '#common/secrets';
 import { FILES, readSummary, readWhole, readFileStamps, writeRecord } from './recordFiles';
 import type { ReadResult, StoredRecord } from './recordFiles';
+import { followRenames, type ProfileNamer } from './renames';
 
 const FOLDER = '.benchlens';
 
@@ -103,7 +105,9 @@ export class Store {
   createImported(record: RunRecord, files: ReadonlyMap<string, string>): void {
     const folder = this.folderOf(record.id);
     if (typeof readWhole(folder) === 'string') {
-      throw new Error(`${folder} holds a record that cannot be read. Move it away first.`);
+      throw new Error(
+        `${folder} holds a record that cannot be read. Move that folder out of .benchlens, and import again.`,
+      );
     }
     this.makeRecordFolder(record.id);
     for (const [name, text] of files) {
@@ -115,6 +119,7 @@ export class Store {
 
   save(record: RunRecord): void {
     writeRecord(this.folderOf(record.id), record);
+    this.#markChanged();
   }
 
   /** An empty label removes it. */
@@ -123,12 +128,15 @@ export class Store {
   }
 
   /** A profile has one baseline, so the previous one is cleared. */
-  setBaseline({ id, profile, imported }: RunRecord): void {
-    const before = this.list().records.filter(
+  setBaseline(record: RunRecord, profileOf?: ProfileNamer): void {
+    const { id, imported } = record;
+    const { records } = this.list();
+    const nameOf = profileOf ?? followRenames(this, records);
+    const before = records.filter(
       (other) =>
         other.baselineSince &&
         other.id !== id &&
-        (imported ? other.imported : other.profile === profile),
+        (imported ? other.imported : nameOf(other) === nameOf(record)),
     );
     this.#note(id, FILES.baseline, new Date().toISOString());
     for (const other of before) this.clearBaseline(other.id);
@@ -176,6 +184,12 @@ export class Store {
     }
   }
 
+  /** Changes when any process adds, saves, labels or deletes a record. It costs one system call. */
+  readStamp(): string {
+    const stats = tryStat(this.folderOf(''));
+    return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.nlink}` : '';
+  }
+
   listIds(): Set<string> {
     try {
       return new Set(readdirSync(this.folderOf('')));
@@ -191,6 +205,15 @@ export class Store {
     const path = join(this.folderOf(id), name);
     if (text === '') removePath(path);
     else writeAtomically(path, text);
+    this.#markChanged();
+  }
+
+  #markChanged(): void {
+    try {
+      utimesSync(this.folderOf(''), new Date(), new Date());
+    } catch {
+      // Only the folder's owner may set its time. The change itself is stored.
+    }
   }
 }
 

@@ -24,6 +24,7 @@ export class RecordCache {
   #reading: Promise<void> = Promise.resolve();
   #isReading = false;
   #isOutdated = false;
+  #stamp = '';
 
   constructor(store: Store, listener: Listener) {
     this.store = store;
@@ -35,6 +36,10 @@ export class RecordCache {
     if (!this.#isReading) this.#reading = this.#readWhileOutdated();
   }
 
+  refreshIfChanged(): void {
+    if (this.store.readStamp() !== this.#stamp) this.refresh();
+  }
+
   settled(): Promise<void> {
     return this.#reading;
   }
@@ -44,6 +49,7 @@ export class RecordCache {
     try {
       while (this.#isOutdated) {
         this.#isOutdated = false;
+        this.#stamp = this.store.readStamp();
         const all: ReadResult[] = [];
         let sliceEnd = performance.now() + SLICE_MS;
         for (const read of this.store.summaries()) {

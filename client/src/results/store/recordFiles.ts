@@ -104,7 +104,7 @@ function readWith(folder: string, read: (stats: Stats) => RunRecord | string): R
   const path = join(folder, FILES.record);
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) return `${path} is no plain file.`;
+    if (!stats.isFile()) return `${path} is not a regular file.`;
     const record = read(stats);
     if (typeof record === 'string') return `${path} ${record}.`;
     const label = readLabel(folder);

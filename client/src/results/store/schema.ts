@@ -153,7 +153,9 @@ export function parseRecord(text: string): RunRecord | string {
   const schema = z.looseObject({ schema: z.number() }).safeParse(json).data?.schema ?? SCHEMA;
   if (schema > SCHEMA) return `has schema ${schema}, and needs a later BenchLens`;
   const place = record.safeParse(json).error?.issues[0]?.path.join('.');
-  return `is damaged: ${place || 'its top level'} is not as a record has it`;
+  return place
+    ? `is damaged: ${place} is missing or not valid`
+    : 'is damaged: it is not a BenchLens record';
 }
 
 export function isRecord(json: unknown): json is RunRecord {

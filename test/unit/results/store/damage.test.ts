@@ -77,6 +77,6 @@ it('a damaged record is reported, or else can be shown', () => {
 
 it.each([undefined, null, 'true', 1])('a point whose `complete` is %s is damaged', (value) => {
   expect(parseRecord(damaged(['points', 1, 'complete'], value))).toBe(
-    'is damaged: points.1.complete is not as a record has it',
+    'is damaged: points.1.complete is missing or not valid',
   );
 });
