@@ -4,14 +4,14 @@ import { boundsText, compact, latencyText } from '#common/numberText';
 import { signedPercent, throughputText } from '#common/numberText';
 import { STEADY_WINDOW } from '#common/plan/directives';
 import { loopsText } from '#common/plan/valueText';
-import type { Point, RunRecord } from '#common/record';
+import type { Point, QualityWarning, RunRecord } from '#common/record';
 import type { Answer, RequireAnswer, SearchAnswer } from '#common/record/answers';
 import type { SteadyAnswer, TrackedPoint } from '#common/record/answers';
 import type { Table } from '#common/table';
 import { capitalize, counted, grouped, listed } from '#common/words';
-import { rateUnit } from '#languages';
+import { describePoint, rateUnit } from '#languages';
 import { isSteady } from '#results/answers';
-import { warningTitle } from '#results/quality';
+import { reasonsText, shownWarnings, warningTitle } from '#results/quality';
 import { figuresPhrase, headline } from './figures';
 import { buildTable, textColumn, type Column } from './model/tables';
 
@@ -118,11 +118,11 @@ export function requireSentence(answers: readonly RequireAnswer[]): string {
   const all = counted(answers.length, 'requirement');
   const share = answers.length > 1 ? `${worst.length} of ${all}` : 'the requirement';
   const verb = worst.length > 1 ? 'are' : 'is';
-  const subject = `${first.text} at the point ${answerTitle(first)}`;
+  const subject = `${first.text} at the point "${answerTitle(first)}"`;
   if (first.status === 'not-judged') {
     return `NOT JUDGED: ${share} could not be judged. For ${subject}: ${first.reason ?? ''}`.trim();
   }
-  const figure = `${answerTitle(first)} measured ${measuredWithMargin(first)} for ${first.text}`;
+  const figure = `"${answerTitle(first)}" measured ${measuredText(first)} for ${first.text}${marginClause(first)}`;
   if (first.status === 'fail') {
     const unjudged = answers.filter(({ status }) => status === 'not-judged').length;
     const rest = unjudged > 0 ? ` ${unjudged} more could not be judged.` : '';
@@ -178,6 +178,14 @@ function measuredText({ actual, bounds, unit, text }: RequireAnswer): string {
   return `${grouped(rounded)} ${isDecimal ? 'MB/s' : unit}`;
 }
 
+function marginClause(answer: RequireAnswer): string {
+  const size = marginText(answer).replace(/^[+−]/, '');
+  if (size === '' || answer.marginPct === 0) return '';
+  return answer.status === 'pass'
+    ? `, with ${size} to spare`
+    : `, which misses the limit by ${size}`;
+}
+
 /** A small margin keeps its sign. */
 function marginText({ marginPct }: RequireAnswer): string {
   if (marginPct === undefined) return '';
@@ -208,7 +216,7 @@ export function steadyShort(answers: readonly SteadyAnswer[]): string {
 export function steadySentence(answer: SteadyAnswer, unit = 'IOPS'): string {
   const { reached, rounds, isUnfinished, points } = answer;
   const isOne = Math.max(points.length, answer.tracked.length) <= 1;
-  const subject = `The ${isOne ? 'point' : 'points of'} ${answerTitle(answer)}`;
+  const subject = `The ${isOne ? 'point' : 'points of'} "${answerTitle(answer)}"`;
   const count = counted(rounds, 'round');
   const window = `rounds ${rounds - STEADY_WINDOW + 1} to ${rounds}`;
   const [only] = points.length === 1 ? points : [];
@@ -261,21 +269,52 @@ export function searchShort(answer: SearchAnswer, unit = 'IOPS'): string {
   return `up to ${compact(iops)} ${unit} with ${text}${end ? ` (${end})` : ''}`;
 }
 
-export function searchSentence(answer: SearchAnswer, unit = 'IOPS'): string {
+/** `points` have its trials among them. */
+export function searchSentence(
+  answer: SearchAnswer,
+  unit: string,
+  points: readonly Point[],
+): string {
+  const warnings = listTrialWarnings(answer, points);
+  const sentence = describeSearch(answer, unit);
+  if (warnings.length === 0) return sentence;
+  return `${sentence} Quality warning: this answer may be misleading, because in its trials ${reasonsText(warnings)}.`;
+}
+
+/** Of the trials that the answer rests on. A missed rate is what a search looks for, so it is left out. */
+export function listTrialWarnings(
+  answer: SearchAnswer,
+  points: readonly Point[],
+): QualityWarning[] {
+  const { status, rd, loops, repeat = 1, iops, failsAt } = answer;
+  const isDeciding = (point: Point): boolean => {
+    const { rate } = describePoint(point);
+    const asked = rate?.kind === 'fixed' ? rate.perSecond : undefined;
+    if (status === 'maximum-passes') return asked === undefined;
+    return status !== 'found' || (asked !== undefined && (asked === iops || asked === failsAt));
+  };
+  return points
+    .filter((point) => point.kind === 'trial' && point.rd === rd && (point.repeat ?? 1) === repeat)
+    .filter((point) => loopsText(point.loops) === loopsText(loops) && isDeciding(point))
+    .flatMap(shownWarnings)
+    .filter(({ code }) => code !== 'rate-missed');
+}
+
+function describeSearch(answer: SearchAnswer, unit: string): string {
   const { status, text, iops, failsAt, trials, reason } = answer;
   const title = answerTitle(answer);
   if (status === 'none-passes') {
     const lowest = failsAt === undefined ? '' : `, down to ${compact(failsAt)} ${unit}`;
-    return `The point ${title} does not meet ${text} at any rate that was tried${lowest}.`;
+    return `The point "${title}" does not meet ${text} at any rate that was tried${lowest}.`;
   }
   if (status === 'unfinished' || iops === undefined) {
-    return `The search for ${text} at the point ${title} has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
+    return `The search for ${text} at the point "${title}" has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
   }
   if (status === 'maximum-passes') {
-    return `The point ${title} meets ${text} even at its maximum of ${compact(iops)} ${unit}. More threads may reach a higher rate.`;
+    return `The point "${title}" meets ${text} even at its maximum of ${compact(iops)} ${unit}. More threads may reach a higher rate.`;
   }
   const fails = failsAt === undefined ? reason : `At ${compact(failsAt)} ${unit} it does not.`;
-  return `The point ${title} meets ${text} at up to ${compact(iops)} ${unit}. ${fails ?? ''}`.trim();
+  return `The point "${title}" meets ${text} at up to ${compact(iops)} ${unit}. ${fails ?? ''}`.trim();
 }
 
 /** The figure of each condition, such as `p99`. */
@@ -318,7 +357,9 @@ export function listSentences(answers: readonly Answer[], points: readonly Point
     if (answer.kind === 'require') return [];
     const unit = findRateUnit(points, answer.rd);
     const text =
-      answer.kind === 'steady' ? steadySentence(answer, unit) : searchSentence(answer, unit);
+      answer.kind === 'steady'
+        ? steadySentence(answer, unit)
+        : searchSentence(answer, unit, points);
     return { text, outcome: judgeAnswer(answer) };
   });
   const all = [{ text: requireSentence(require), outcome: findWorstOutcome(require) }, ...others];

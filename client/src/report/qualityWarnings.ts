@@ -29,7 +29,7 @@ export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
       code,
       engine,
       title: others.length + 1 === points.length ? title : `${title} (${share})`,
-      text: `${where} ${pointTitle(first.point)}: ${text}`,
+      text: `${where} "${pointTitle(first.point)}": ${text}`,
     };
   });
 }

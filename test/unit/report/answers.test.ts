@@ -149,7 +149,7 @@ describe('a steady state', () => {
     expect(inline(text, record).text).toMatch(/^1k IOPS · steady after 7 rounds/);
     const { view } = report(record);
     expect(view.conclusion.text).toMatch(
-      /^The point r reached a steady state after 7 rounds\. It sustains 1k IOPS.* rounds 3 to 7/,
+      /^The point "r" reached a steady state after 7 rounds\. It sustains 1k IOPS.* rounds 3 to 7/,
     );
     expect(view.answers[0].rounds).toMatchObject([
       { values: { length: 7 }, window: { mean: 1000 } },
@@ -164,7 +164,7 @@ describe('a steady state', () => {
       text: expect.stringContaining('NOT steady'),
     });
     expect(report(falling).view.conclusion.text).toMatch(
-      /^The point r did not reach a steady state in 7/,
+      /^The point "r" did not reach a steady state in 7/,
     );
   });
 
@@ -184,7 +184,7 @@ describe('a preparation', () => {
     const { answers } = match(text, record);
     expect(answersInline(answers, 'IOPS').text).toMatch(/^9k IOPS · .* · preparation/);
     const { view } = report(record);
-    expect(view.conclusion.text).toMatch(/^The point after measured 1k IOPS/);
+    expect(view.conclusion.text).toMatch(/^The point "after" measured 1k IOPS/);
     expect(view.points.map(({ title }) => title)).toEqual(['after']);
     expect(view.answers).toMatchObject([{ title: 'Preparation' }]);
   });
@@ -207,6 +207,16 @@ describe('a search', () => {
     const record = searched(text, true);
     const answers = [{ ...record.answers[0], repeat: 2, iops: 1500 }, ...record.answers];
     expect(inline(text, { ...record, answers }).text).toMatch(/^up to 1k .* lowest of 2 runs/);
+  });
+
+  it.each([true, false])('has the quality warnings of its trials (rate found: %s)', (isFound) => {
+    const record = searched(text, isFound);
+    const verdicts = ['rate-missed', 'client-cpu'].map((code) => ({ code, message: '' }));
+    record.points[0].verdicts = verdicts;
+    expect(report(record).view.conclusion.text).toMatch(
+      /\. Quality warning: this answer may be misleading, because in its trials the target's CPU was very busy\.$/,
+    );
+    if (!isFound) expect(inline(text, record).text).toContain('p99<=2ms · ⚠ CPU-bound · ');
   });
 
   it('does not show an earlier rate once no rate passes', () => {

@@ -38,7 +38,9 @@ export function answersMarkdown(answers: RdAnswers, unit: string): string[] {
       strong(steadySentence(one, unit)),
       ...shortTable(steadyTable(one)),
     ]),
-    ...search.slice(0, MOST_ROWS).map((one) => strong(searchSentence(one, unit))),
+    ...search
+      .slice(0, MOST_ROWS)
+      .map((one) => strong(searchSentence(one, unit, answers.record?.points ?? []))),
   ];
 }
 

@@ -65,7 +65,7 @@ export function withAnswers(
 ): Conclusion {
   const all = sides.map((side) => ({ name: side.name, runs: listAnsweredRuns(side) }));
   const sentences = all.flatMap(({ name, runs }) => {
-    const own = listSentences(pickAnswers(runs), runs[0]?.points ?? []);
+    const own = listSentences(pickAnswers(runs), listLatestPoints(runs));
     return own.map((sentence) => (sides.length > 1 ? `${name}: ${sentence}` : sentence));
   });
   const outcome = findWorstOutcome(all.flatMap(({ runs }) => pickAnswers(runs)));
@@ -90,7 +90,8 @@ export function checkAnswers(side: Side, suffix = ''): CiCheck[] {
   const runs = listAnsweredRuns(side);
   const checks = pickAnswers(runs).map((answer): CiCheck => {
     const title = answerTitle(answer);
-    const unit = findRateUnit(runs[0]?.points ?? [], answer.rd);
+    const points = runs.find(({ answers }) => answers.includes(answer))?.points ?? [];
+    const unit = findRateUnit(points, answer.rd);
     if (answer.kind === 'require') {
       const status = answer.status === 'not-judged' ? 'error' : answer.status;
       const parts = [
@@ -107,7 +108,7 @@ export function checkAnswers(side: Side, suffix = ''): CiCheck[] {
       group: `${isSteady ? 'Steady state' : 'Searches'}${suffix}`,
       name: isSteady ? title : `${title}: ${answer.text}`,
       status: status[judgeAnswer(answer)],
-      message: isSteady ? steadySentence(answer, unit) : searchSentence(answer, unit),
+      message: isSteady ? steadySentence(answer, unit) : searchSentence(answer, unit, points),
     };
   });
   // Several runs answer one requirement, and the worst of them counts.
@@ -149,6 +150,15 @@ function pickAnswers(runs: readonly AnsweredRun[]): Answer[] {
   );
 }
 
+/** Each rd's points from the newest run that answers for it, as `pickAnswers` takes its searches. */
+function listLatestPoints(runs: readonly AnsweredRun[]): Point[] {
+  const ownerOf = (rd: string | undefined): AnsweredRun | undefined =>
+    runs.find(({ answers }) =>
+      answers.some((answer) => answer.kind !== 'require' && answer.rd === rd),
+    );
+  return runs.flatMap((run) => run.points.filter(({ rd }) => ownerOf(rd) === run));
+}
+
 function isPreparation({ kind }: Point): boolean {
   return kind === 'preparation';
 }
@@ -159,7 +169,7 @@ function listSections({ answers, points }: AnsweredRun): AnswerSection[] {
   const sections = answers.flatMap((answer): AnswerSection[] => {
     const unit = findRateUnit(points, answer.rd);
     if (answer.kind === 'steady') return [buildSteadySection(answer, unit)];
-    return answer.kind === 'search' ? [buildSearchSection(answer, unit)] : [];
+    return answer.kind === 'search' ? [buildSearchSection(answer, unit, points)] : [];
   });
   if (require.length > 0) {
     sections.unshift({
@@ -194,7 +204,11 @@ function buildSteadySection(answer: SteadyAnswer, unit: string): AnswerSection {
   };
 }
 
-function buildSearchSection(answer: SearchAnswer, unit: string): AnswerSection {
+function buildSearchSection(
+  answer: SearchAnswer,
+  unit: string,
+  points: readonly Point[],
+): AnswerSection {
   const found = answer.trials.findLastIndex(
     ({ passed, isFullLength, metrics }) =>
       passed && isFullLength && metrics.iops === answer.metrics?.iops,
@@ -211,7 +225,7 @@ function buildSearchSection(answer: SearchAnswer, unit: string): AnswerSection {
   }));
   return {
     title: `Search of ${answerTitle(answer)}`,
-    text: searchSentence(answer, unit),
+    text: searchSentence(answer, unit, points),
     table: trialTable(answer, unit),
     tones: [],
     trials: trials.filter((chart) => chart.trials.length > 0),

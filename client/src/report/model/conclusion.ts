@@ -178,11 +178,11 @@ function describePeak(all: readonly TitledPoint[]): string {
   const { point, title } = peak;
   const figures = figuresPhrase(point.metrics, rateUnit(point));
   const cut = point.complete ? '' : ', before it was cut short';
-  if (all.length === 1) return `The point ${title} measured ${figures}${cut}`;
+  if (all.length === 1) return `The point "${title}" measured ${figures}${cut}`;
   const peers = peak.isValid ? describePeers(peak, preferValid(all), 'point') : undefined;
   return (
     peers ??
-    `The point ${title} has the highest rate of the ${counted(all.length, 'point')}: ${figures}${cut}`
+    `The point "${title}" has the highest rate of the ${counted(all.length, 'point')}: ${figures}${cut}`
   );
 }
 
@@ -227,7 +227,8 @@ function describeCoverage({ passed, unchecked }: CheckCoverage): string[] {
     unchecked.map(({ subject, isPartial }) => (isPartial ? `${subject} in some runs` : subject)),
   );
   return [
-    passed.length > 0 && `These quality checks found no problem: ${listed(passed, 'and', Infinity)}.`,
+    passed.length > 0 &&
+      `These quality checks found no problem: ${listed(passed, 'and', Infinity)}.`,
     subjects.size > 0 &&
       `These checks could not be made: ${listed([...subjects], 'and', Infinity)}. ${SEE}`,
   ].filter((sentence) => sentence !== false);

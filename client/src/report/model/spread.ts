@@ -41,7 +41,7 @@ export function describePeers(
   const isInterleaved = peers.every(
     (peer) => peer.record === peak.record || tookTurns(recordsOf(peer), recordsOf(peak)),
   );
-  const best = noun === 'point' ? `the point ${peak.title}` : sideTitle(peak.title);
+  const best = noun === 'point' ? `the point "${peak.title}"` : sideTitle(peak.title);
   return `${spread} The fastest is ${best}.${isInterleaved ? '' : ` ${NOT_IN_TURNS}`}`;
 }
 

@@ -11,6 +11,8 @@ import type { RdResult } from '#results/match';
 import type { RdAnswers } from '#results/match/answers';
 import { isWhole, type Measurement } from '#results/match/measurements';
 import type { LivePoint } from '#run/collector';
+import { warningTitle } from '#results/quality';
+import { listTrialWarnings } from '../answers';
 import { findWorstOutcome, listWorst, requireShort, searchShort, steadyShort } from '../answers';
 import { baselineInline } from '../baseline';
 import { headline, headlineParts, sourceText, sparkline } from '../figures';
@@ -63,7 +65,10 @@ export function answersInline(answers: RdAnswers, unit: string): InlineText | un
   if (!record) return undefined;
   const last = prepared.at(-1);
   if (!last) {
-    const text = [searchText(answers, unit), sourceText(record)].join(' · ');
+    const warnings = answers.search.flatMap((answer) => listTrialWarnings(answer, record.points));
+    const titles = [...new Set(warnings.map(warningTitle))].join(', ');
+    const parts = [searchText(answers, unit), titles && `⚠ ${titles}`, sourceText(record)];
+    const text = parts.filter(Boolean).join(' · ');
     return withOutcome({ text, state: 'current' }, answers);
   }
   const warnings = summarizeWarnings(prepared).map(({ title }) => `⚠ ${title}`);

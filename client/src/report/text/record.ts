@@ -121,7 +121,7 @@ function pointBlocks(record: StoredRecord): string[] {
   const knees = [...byRd.values()].flatMap(findCurves).flatMap((curve) => {
     const knee = findKnee(curve)?.point;
     return knee
-      ? `The knee is at the point ${pointTitle(knee)}: ${headline(knee.metrics, rateUnit(knee))}.`
+      ? `The knee is at the point "${pointTitle(knee)}": ${headline(knee.metrics, rateUnit(knee))}.`
       : [];
   });
   const mergedPoints = merged.map(({ point }) => point);

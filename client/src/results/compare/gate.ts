@@ -122,7 +122,7 @@ function listFigures({ points, advantage }: Comparison): GatedFigure[] {
   return points.flatMap((point) =>
     listChanges(point).map(({ figure, name, change }) => ({
       point,
-      title: `Point ${point.title}: ${name}`,
+      title: `Point "${point.title}": ${name}`,
       change,
       runs: point.runs,
       isHigherBetter: IS_HIGHER_BETTER[figure],
@@ -191,7 +191,7 @@ function checkRuns(
   );
   const reasons = broken.map((title): GateReason => ({
     gate: 'fail',
-    text: `Point ${title} had I/O errors, or did no I/O.`,
+    text: `Point "${title}" had I/O errors, or did no I/O.`,
     isError: true,
   }));
   if (unfinished) {

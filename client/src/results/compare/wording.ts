@@ -246,8 +246,13 @@ function amountText({ name, change }: NamedChange): string {
   return `${directionText(change)} ${name}`;
 }
 
+/** In quotes, since a name such as "reads" could be taken for a word of the sentence. */
 export function pointsText(titles: readonly string[]): string {
-  return `the ${titles.length === 1 ? 'point' : 'points'} ${listed(titles, 'and', 3)}`;
+  return `the ${titles.length === 1 ? 'point' : 'points'} ${listed(
+    titles.map((title) => `"${title}"`),
+    'and',
+    3,
+  )}`;
 }
 
 function shareText(some: number, all: number, whole: 'all' | 'any' = 'all'): string {

@@ -60,26 +60,30 @@ export function warningTitle({ code }: Pick<QualityWarning, 'code'>): string {
   return CHECKS.find((check) => check.code === code)?.title ?? code.replaceAll('-', ' ');
 }
 
-/** One sentence with the reasons, the most serious first. Takes the quality warnings of each point. */
+/** One sentence with the reasons. Takes the quality warnings of each point. */
 export function describeWarnings(
   ofPoints: readonly (readonly QualityWarning[])[],
 ): string | undefined {
   const warned = ofPoints.filter(({ length }) => length > 0);
   if (warned.length === 0) return undefined;
-  const codes = new Set(
-    warned.flatMap((verdicts) => shownWarnings({ verdicts }).map(({ code }) => code)),
-  );
+  const reasons = reasonsText(warned.flatMap((verdicts) => shownWarnings({ verdicts })));
+  const share = warned.length < ofPoints.length ? `${grouped(warned.length)} of the` : 'all';
+  const points =
+    share === 'all' && warned.length === 2 ? 'both' : `${share} ${grouped(ofPoints.length)}`;
+  const whose = ofPoints.length > 1 ? ` of ${points} points` : '';
+  return `Quality warning: the figures${whose} may be misleading, because ${reasons}.`;
+}
+
+/** Follows "because". Each kind once, the most serious first. */
+export function reasonsText(warnings: readonly QualityWarning[]): string {
+  const codes = new Set(warnings.map(({ code }) => code));
   const reasons = [
     ...CHECKS.filter(({ code }) => codes.delete(code)).map(({ reason }) => reason),
     ...[...codes].map(
       (code) => OTHER_REASONS[code] ?? `there is the warning "${warningTitle({ code })}"`,
     ),
   ];
-  const share = warned.length < ofPoints.length ? `${grouped(warned.length)} of the` : 'all';
-  const points =
-    share === 'all' && warned.length === 2 ? 'both' : `${share} ${grouped(ofPoints.length)}`;
-  const whose = ofPoints.length > 1 ? ` of ${points} points` : '';
-  return `Quality warning: the figures${whose} may be misleading, because ${listed(reasons, 'and', Infinity)}.`;
+  return listed(reasons, 'and', Infinity);
 }
 
 export function warningText({ message, remedy }: QualityWarning): string {

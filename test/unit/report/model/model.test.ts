@@ -64,7 +64,7 @@ describe('The view of one side', () => {
     }));
     const { tables, conclusion } = view(['A', record]);
     expect(tables[0].rows[0].cells.map(({ text }) => text)).toEqual(['one', '500', '2–4 ms']);
-    expect(conclusion.text).toBe('The point one measured 500 IOPS.');
+    expect(conclusion.text).toBe('The point "one" measured 500 IOPS.');
   });
 
   it('has a table for each kind of part that its points have', () => {
@@ -86,7 +86,7 @@ describe('The view of one side', () => {
     const whole = driveRecord(sweep('4k', '1-8,d', '100'), { status: 'cancelled' });
     const record = withPoints(whole, (_, at) => ({ complete: at < 3 }));
     const { conclusion, tables, sweeps } = view(['A', record]);
-    expect(conclusion.text).toMatch(/threads=4 rdpct=100 has the highest rate/);
+    expect(conclusion.text).toMatch(/threads=4 rdpct=100" has the highest rate/);
     expect(conclusion.remarks).toContain('The run was cancelled, with 3 of 4 points done.');
     expect(column(tables[0], 'Warnings')).toEqual(['', '', '', 'cut short']);
     expect(limitText(sweeps[0].curves[0], 100).load).toBe('threads=4');

@@ -78,7 +78,7 @@ describe('A comparison', () => {
       '4 4 worse',
     ]);
     expect(conclusion).toMatch(
-      /^Label new is worse than label old at the point key.*: it has 20% lower IOPS\. .* 3 other points are inconclusive, because there is only one run on each side\./,
+      /^Label new is worse than label old at the point "key.*: it has 20% lower IOPS\. .* 3 other points are inconclusive, because there is only one run on each side\./,
     );
   });
 
@@ -338,17 +338,17 @@ describe('The gate stays shut', () => {
       /IOPS −30%.*more repeats? on each side would probably be enough/,
     );
     expect(compared(a, b).conclusion).toMatch(
-      /new may be worse at the point r threads=1 xfersize=4k/,
+      /new may be worse at the point "r threads=1 xfersize=4k/,
     );
   });
 
   it('on a point that did no I/O, however good the others are', () => {
     const [a, b] = [twice(() => 1), twice((run) => (isFirst(run) ? 0 : 2))];
     expect(regressions(a, b)).toEqual([
-      'Point r threads=1 xfersize=4k had I/O errors, or did no I/O.',
+      'Point "r threads=1 xfersize=4k" had I/O errors, or did no I/O.',
     ]);
     expect(compared(a, b).conclusion).toMatch(
-      /^Label new had I.O errors, or did no I.O, at the point r/,
+      /^Label new had I.O errors, or did no I.O, at the point "r/,
     );
   });
 
@@ -391,7 +391,7 @@ describe('benchlens compare', () => {
       gate('A', 'C', '5'),
     ]);
     expect(outcomes.map(({ exitCode }) => exitCode)).toEqual([0, 1, 0, 0, 1, 1, 2]);
-    expect(outcomes[1].answer.regressions[0]).toBe('Point r: IOPS −10% ± 1%.');
+    expect(outcomes[1].answer.regressions[0]).toBe('Point "r": IOPS −10% ± 1%.');
     expect(outcomes[4].stderr).toMatch(/inconclusive.* 2 more repeats[^]*variation is unknown/);
     expect(outcomes.slice(0, 6).map(({ answer }) => answer.gate)).toEqual([
       undefined,

@@ -51,7 +51,7 @@ describe('A report on one point', () => {
 
   it('begins with a sentence of its figures', () => {
     expect(view(run(1000)).conclusion.text).toBe(
-      'The point r measured 1k IOPS and 3.91 MiB/s, with a mean latency of 8 ms.',
+      'The point "r" measured 1k IOPS and 3.91 MiB/s, with a mean latency of 8 ms.',
     );
   });
 
@@ -111,7 +111,7 @@ describe('A report on volumes with one workload', () => {
 
   it('names one that is ahead by more than noise', () => {
     expect(inOneRun([990, 1200, 1000, 1000], 3).conclusion.text).toMatch(
-      /The fastest is the point vol1\.$/,
+      /The fastest is the point "vol1"\.$/,
     );
   });
 
