@@ -1,7 +1,9 @@
+import { rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { bench } from '#test/support/cli';
 import { codeServer } from '#test/support/codeServer.mjs';
-import { describeNeeding } from '#test/support/needs';
+import { measure, sweep } from '#test/support/drive';
+import { allTests, describeNeeding } from '#test/support/needs';
 import { openWorkbench, PATIENTLY } from '#test/support/workbench';
 
 const PROFILE = `sd=sd1,lun=a.dat,size=4m,openflags=o_direct
@@ -42,5 +44,44 @@ describeNeeding(codeServer, 'The results panel', () => {
 
     await workbench.clickLens('Smoke test');
     await expect.poll(() => panel.locator('header').innerText(), PATIENTLY).toMatch(/smoke test/);
+  });
+
+  it.runIf(allTests)('swaps sides, survives a reload, and tells of deleted results', async () => {
+    const text = sweep('4k,64k', '1,4,16', '100');
+    const place = bench({ 'p.vdb': text });
+    const [, older, newer] = ['old', 'new', 'new'].map(
+      (label) => measure(place.folder, text, { label }).id,
+    );
+    const remove = (id) => rmSync(place.path(`.benchlens/results/${id}`), { recursive: true });
+    const workbench = await openWorkbench(place);
+    const { panel, page } = workbench;
+    const shows = (selector, pattern) =>
+      expect.poll(() => panel.locator(selector).first().innerText(), PATIENTLY).toMatch(pattern);
+    await workbench.open(place.path('p.vdb'));
+    await workbench.command('BenchLens: Compare Results');
+    await workbench.pick(/^new/);
+    await workbench.sees('.quick-input-title', /^Compare new/);
+    await workbench.pick(/^old/);
+    await shows('h1', /^new\b.* old$/);
+    await panel.locator('.heat button').nth(1).click();
+    await panel.getByRole('button', { name: 'Swap Sides' }).click();
+    await shows('h1', /^old\b.* new$/);
+
+    remove(older);
+    await workbench.reload();
+    await shows('h1', /^old\b.* new$/);
+    await shows('#point h3', /xfersize=4k threads=4/);
+    await shows('.notice', /^1 of the 3 results that were shown here has been deleted/);
+    remove(newer);
+    await shows('main', /^The result with the label "new" has been deleted/);
+
+    await page.locator('.tab', { hasText: 'p.vdb' }).first().click();
+    await workbench.command('BenchLens: Show History');
+    await page.locator('.tab.active', { hasText: 'History' }).waitFor();
+    await page.locator('.tab', { hasText: 'Results' }).click({ button: 'middle' });
+    await panel.getByLabel('Point').selectOption({ index: 2 });
+    const chosen = await panel.locator('#conclusion h2').textContent();
+    await workbench.reload();
+    await expect.poll(() => panel.locator('#conclusion h2').textContent(), PATIENTLY).toBe(chosen);
   });
 });

@@ -38,7 +38,7 @@ const BANNER = /^Linux \S+ \(/;
 const CALL = /\biostat\s+-/;
 const SKIPS_BOOT = /\biostat\b[^|;]*\s-[a-zA-Z]*y/;
 
-const RECORD_AGAIN = 'Record it with: iostat -x 5 7';
+const RECORD_AGAIN = 'Record the load with this command: iostat -x 5 7';
 
 /** Each device's load, the busiest first. Throws, with the reason, for any other text. */
 export function parseIostat(text: string): ObservedLoad[] {
@@ -48,7 +48,7 @@ export function parseIostat(text: string): ObservedLoad[] {
   const used = later.length > 0 ? later : all.slice(-1);
   const notes = [
     later.length === 0 &&
-      `The first report of iostat is the average since boot, and there is no later one. For the present load, give an interval: iostat -x 5 7.`,
+      `The first report of iostat is the average since boot, and there is no later one. To see the current load, give an interval: iostat -x 5 7.`,
     later.length > 0 &&
       later.length < all.length &&
       'The first report of iostat is left out, because it can be the average since boot.',
@@ -188,13 +188,13 @@ function listRequests(row: Row): ObservedRequests[] {
 }
 
 function explainNoRows(text: string): string {
-  if (text.trim() === '') return `The text is empty. Give the output of iostat -x.`;
-  if (/"sysstat"\s*:/.test(text)) return `iostat's JSON is not read. ${RECORD_AGAIN}`;
+  if (text.trim() === '') return `The text is empty. Provide the output of iostat -x.`;
+  if (/"sysstat"\s*:/.test(text)) return `iostat's JSON output is not supported. ${RECORD_AGAIN}`;
   if (/_read\/s/.test(text)) {
     return `Without -x, iostat gives neither the number of reads nor the queue depth. ${RECORD_AGAIN}`;
   }
   if (/\bDevice\b/.test(text) && /\b(r\/s|tps)\b/.test(text)) {
-    return "The text has iostat's column titles, but no whole report below them. Copy a whole report, from a window that is wide enough not to break its lines.";
+    return "The text has iostat's column titles, but no complete report below them. Copy a complete report, from a window that is wide enough for its lines.";
   }
   return `The text is not the output of iostat -x on Linux, or it lacks the line of column titles that has the word Device. ${RECORD_AGAIN}`;
 }

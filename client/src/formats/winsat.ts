@@ -42,7 +42,7 @@ interface WinsatRun {
 }
 
 export const winsatImporter: Importer = {
-  title: 'the text of winsat disk',
+  title: 'the output of winsat disk',
   read: (sources) =>
     readEach(sources, async (source) => {
       const { head } = source;
@@ -53,7 +53,8 @@ export const winsatImporter: Importer = {
         ({ steps, rates, hasBrokenRow }) => steps.length + rates.length > 0 || hasBrokenRow,
       );
       if (begun.length === results.length) return results;
-      const fault = 'has no result: it is cut short, or the test failed.';
+      const fault =
+        'has no result: it is cut short, or the test failed. Run winsat disk again, and copy all of its output.';
       if (results.length === 0) return `is WinSAT's output, but ${fault}`;
       const warning = `Another run in the same text ${fault}`;
       return results.map((run) => ({ ...run, warnings: [...(run.warnings ?? []), warning] }));
@@ -131,8 +132,9 @@ function toImportedRun(run: WinsatRun): ParsedRun {
   );
   const isCut = hasBrokenRow || rates.length < transfers.length || latencies.length < due.length;
   const named = latencyPoints(latencies, due.length > 0 ? due : LATENCIES);
-  const message = 'The text lacks some of the results that it announces: it is cut short.';
-  const unnamed = 'Some times in ms are left out, since the text does not show which is which.';
+  const message = 'The text is cut short, so the results of some tests are missing.';
+  const unnamed =
+    'Some latencies are left out, because the text does not show which test they belong to.';
   return {
     ...decideStatus([], isCut && message),
     engine: 'winsat',

@@ -21,10 +21,10 @@ const TOLERANCE = 0.02;
 const COMMENT_WIDTH = 100;
 
 const UNKNOWNS = [
-  'How random the load was. The profile is all random: lower seekpct for a log, a scan or a backup.',
+  'How random the load was. The profile is 100% random. Lower seekpct to imitate a log, a scan or a backup.',
   'How much data was in use, and whether some of it was used more often. Set size to that amount.',
   'The sizes of single requests. Only their means are known, after the kernel has merged or split them.',
-  'What a cache answered before the device saw it. That I/O is not imitated, and neither are flushes and discards.',
+  'The I/O that a cache served without using the device. That I/O is not imitated, and neither are flushes and discards.',
   'How well the data compresses or deduplicates.',
 ];
 
@@ -42,7 +42,7 @@ export function requireLoad(load: ObservedLoad): void {
   const iops = totalIops(load);
   if (iops >= LEAST_IOPS) return;
   const advice =
-    'Observe it while the application is busy. I/O that the page cache answers does not reach a device.';
+    'Observe it while the application is busy. I/O that the page cache serves does not reach a device.';
   const finding = `${shortened(load.device)} was idle, with ${compact(iops)} IOPS ${load.source}, so there is no load to imitate.`;
   throw new Error([finding, ...load.notes, advice].join(' '));
 }
@@ -64,9 +64,11 @@ export function writeObservedProfile(load: ObservedLoad, answers: TemplateOption
     ...UNKNOWNS.flatMap((unknown) => comment(`- ${unknown}`, '  ')),
     '',
     ...comment(
-      'threads is the observed queue depth, rounded up. Slower storage needs more of them to keep the rate.',
+      'threads is the observed queue depth, rounded up. Slower storage needs more threads to reach the rate.',
     ),
-    ...(isSplit ? comment('Reads and writes have a file each, so that each keeps its depth.') : []),
+    ...(isSplit
+      ? comment('Reads and writes use separate files, so that each has its own queue depth.')
+      : []),
     ...workloads.map(({ name, queueDepth }) => {
       const file = isSplit ? `observed-${name}.dat` : 'observed.dat';
       const threads = Math.max(1, Math.ceil(Number(queueDepth.toFixed(1))));
@@ -110,11 +112,11 @@ export function listLoadNotes({ notes, rates, requests }: ObservedLoad): string[
   return [
     ...notes,
     requests.some(({ kind }) => kind === 'both') &&
-      'With -s, iostat does not tell reads from writes, so the profile only reads. Set rdpct, or record again without -s.',
+      'With -s, iostat does not separate reads from writes, so the profile only reads. Set rdpct, or record again without -s.',
     most > 1.5 * least &&
-      `The rate varied from ${compact(least)} to ${compact(most)} IOPS. The profile keeps to the mean.`,
+      `The rate varied from ${compact(least)} to ${compact(most)} IOPS. The profile uses the mean rate.`,
     requests.some(isSmall) &&
-      'Some requests were smaller than 4 KiB. Storage with sectors of 4 KiB refuses those: raise xfersize there.',
+      'Some requests were smaller than 4 KiB. Storage with sectors of 4 KiB rejects such requests. On that storage, raise xfersize.',
   ].filter((note) => note !== false);
 }
 

@@ -113,7 +113,7 @@ function applySize(sample: string, template: Template, bytes: number): string {
 }
 
 function applyDevice(sample: string, device: string, isWhole: boolean): string {
-  const note = 'A run that writes destroys its data, and asks you first.';
+  const note = 'Writing to it destroys its data, so BenchLens asks you first.';
   const sized = isWhole ? sample.replace(/(?<=^sd=.*),size=\w+|^size=\w+\n/m, '') : sample;
   return sized.replace(/^(?:sd|filename)=.*/m, (line) =>
     line.startsWith('sd=')
@@ -166,10 +166,11 @@ export function validateSize(
 ): string | undefined {
   const bytes = parseSize(size);
   if (bytes === undefined) {
-    return `'${shortened(size)}' is no size. Give a number with k, m, g or t, such as 512m or 1.5g.`;
+    const cause = size.trim() ? `'${shortened(size)}' is not a valid size.` : 'A size is required.';
+    return `${cause} Give a number with k, m, g or t, such as 512m or 1.5g.`;
   }
   if (bytes >= leastBytes && bytes <= mostBytes) return undefined;
-  return `${name} takes a size from ${suffixedSize(leastBytes)} to ${suffixedSize(mostBytes)}.`;
+  return `The template ${name} needs a size from ${suffixedSize(leastBytes)} to ${suffixedSize(mostBytes)}.`;
 }
 
 /** A place is a folder on the target, where the profile makes its scratch files, or a device. */
@@ -179,18 +180,20 @@ export function validatePlace(place: string, template: Template): string | undef
   if (odd !== undefined) {
     const code = `U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
     const shown = /[\p{C}\p{Z}]/u.test(odd) ? `the character ${code}` : odd;
-    return `A profile cannot spell a path with ${shown}. Choose another folder, or a link to this one.`;
+    return `A path in a profile cannot contain ${shown}. Choose another folder, or use a symbolic link to this one.`;
   }
   if (/[()]/.test(place.replace(/\([^()]*\)/g, ''))) {
-    return 'A profile can spell parentheses in a path only in plain pairs. Choose another folder, or a link to this one.';
+    return 'A path in a profile cannot contain unmatched or nested parentheses. Choose another folder, or use a symbolic link to this one.';
   }
   if (isDevice(place) && !takesDevice) {
-    return `${name} needs several files, so it cannot use a device. Give a folder on a file system.`;
+    return `The template ${name} needs several files, so it cannot use a device. Give a folder on a file system.`;
   }
   if (isDevice(place) && /^\/+dev$|[/\\]$/.test(place)) {
     return 'Give the whole name of the device, such as /dev/nvme1n1.';
   }
-  if (place.startsWith('~')) return 'A profile does not expand ~. Write out the folder.';
-  if (place.length > LONGEST_PLACE) return `A place has at most ${LONGEST_PLACE} characters.`;
+  if (place.startsWith('~'))
+    return 'A profile does not expand ~. Give the full path of the folder.';
+  if (place.length > LONGEST_PLACE)
+    return `The path is too long. Use at most ${LONGEST_PLACE} characters.`;
   return undefined;
 }

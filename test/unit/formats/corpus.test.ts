@@ -19,7 +19,7 @@ describeIf(corpus, 'Public results of other benchmarks', () => {
     ['specstorage2020/sfssum_eda_blended.txt', /2020 EDA_BLENDED · peak 1 job set · 450 file/],
     ['abaqus/6.14.dat', /under 1 s.* CPU 1.4 s · fitted in memory/],
     ['abaqus/2017-heat.msg', / 17 s.* CPU 16.9 s · fitted in memory/],
-    ['abaqus/2017-heat.log', / 30 s \(the span/],
+    ['abaqus/2017-heat.log', / 30 s \(the time from/],
     ['ansys/17.2-solve.out', / 12 s.* CPU 11.47 s · fitted in memory/],
     ['ansys/19.2-solve.out', / 22 s.* fitted in memory/],
     ['ansys/2021r1-solve.out', / 4 s.* fitted in memory/],

@@ -122,7 +122,7 @@ describe("Molpro's output", () => {
 
   it('is never mistaken for any other text, nor crashes on a damaged one', async () => {
     await expect(imported('hello\n')).rejects.toThrow(ImportError);
-    await expect(imported('')).rejects.toThrow(/is empty. BenchLens reads: .*Molpro's output/);
+    await expect(imported('')).rejects.toThrow(/is empty. BenchLens can import: .*Molpro's output/);
     const lines = ['io-test.out', 'steps.out'].flatMap((name) => output(name).split('\n'));
     const cut = fc
       .tuple(fc.constantFrom(...lines), fc.nat(90))

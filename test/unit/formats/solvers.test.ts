@@ -20,7 +20,7 @@ const durationsOf = ({ benchmark }) =>
 const error = (text) => ` *** ERROR ***          CP =       2.000   TIME= 10:00:06\n ${text}\n`;
 
 describe('An Abaqus job', () => {
-  it("is one record of all its files, and shows the analysis's wall clock", async () => {
+  it('is one record of all its files, and shows the wall-clock time of the analysis', async () => {
     const record = await recordOf({
       'bracket.com': abaqusCom,
       'bracket.dat': abaqusDat(),
@@ -42,7 +42,7 @@ describe('An Abaqus job', () => {
       ['input', 9],
     ]);
     expect(benchmarkView(record).headline).toBe(
-      "Abaqus bracket · 1,504 s (the analysis's wall clock) · CPU 2,400 s",
+      'Abaqus bracket · 1,504 s (the wall-clock time of the analysis) · CPU 2,400 s',
     );
   });
 
@@ -159,14 +159,14 @@ describe('A job that went wrong', () => {
     ],
     [
       abaqusDat().replace('THE ANALYSIS HAS BEEN COMPLETED', 'ANALYSIS DATACHECK COMPLETE'),
-      /only checked/,
+      /only a data check/,
     ],
     [ansys({ messages: error('The disk is full.'), errors: 1 }), /says: The disk is full\.$/],
     [
       ansys({ messages: error('No license on secret-host.') }),
       /^ANSYS could not get its licence\.$/,
     ],
-    [ansys({ errors: 2 }), /counted errors/],
+    [ansys({ errors: 2 }), /reported errors/],
     [nastranLog.replace('EXIT(0)', 'EXIT(8)'), /status 8/],
     [
       { 'wing.log': nastranLog, 'wing.f06': ' *** USER FATAL MESSAGE 9050 (SEKRRS)\n' },

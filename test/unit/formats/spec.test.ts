@@ -35,7 +35,7 @@ describe('A SPEC summary', () => {
 
   it('does not count a point that fell short, though its mark is lost', async () => {
     const { points } = await recordOf(sfssum([LOADS[0], [20, 1500, 9]]));
-    expect(points[1].verdicts[0].message).toMatch(/1,500 of the 2,000 operations/);
+    expect(points[1].verdicts[0].message).toMatch(/1,500 of the 2,000 requested/);
     const cut = await recordOf(upTo(sfssum(), 'INV'));
     expect([points[1], cut.points[3]].map(({ benchmark }) => benchmark.isValid)).toEqual([
       false,
@@ -61,10 +61,10 @@ describe('A SPEC summary', () => {
     ['is cut in a row', upTo(sfssum(), '4900.0'), /cut short, in row 4/],
     ['is cut in a name', upTo(sfssum(LOADS, 'EDA_BLENDED'), 'EDA'), /cut short, in row 4/],
     ['lacks a figure', sfssum().replace('2000.000', ''), /damaged: row 2/],
-    ['has no row', sfssum([]), /without a row/],
+    ['has no row', sfssum([]), /without any rows/],
     ['is cut XML', upTo(sfssumXml(), '</run>'), /cut short/],
     ['is XML without a rate', sfssumXml().replace('2000.000', ''), /lacks its load, rate/],
-    ['is only the settings', 'LOAD=1\nINCR_LOAD=1\nPASSWORD=x\n', /settings, and no result/],
+    ['is only the settings', 'LOAD=1\nINCR_LOAD=1\nPASSWORD=x\n', /settings, not a result/],
   ])('is refused if it %s', async (_, text, message) => {
     expect(await faultOf(text)).toMatch(message);
   });

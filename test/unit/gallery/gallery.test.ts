@@ -157,13 +157,14 @@ describe('The gallery', () => {
   });
 
   it.each([
-    [{ size: '1,5g' }, "'1,5g' is no size"],
-    [{ size: '4' }, "'4' is no size"],
-    [{ size: '1g,threads=9' }, 'is no size'],
-    [{ size: '1m' }, 'oltp takes a size from 16m to 1024t'],
+    [{ size: '1,5g' }, "'1,5g' is not a valid size"],
+    [{ size: '4' }, "'4' is not a valid size"],
+    [{ size: ' ' }, 'A size is required.'],
+    [{ size: '1g,threads=9' }, 'is not a valid size'],
+    [{ size: '1m' }, 'oltp needs a size from 16m to 1024t'],
     [{ place: '/dev/' }, 'whole name of the device'],
     [{ place: 'a\nstartcmd=x' }, 'U+000A'],
-    [{ place: '/mnt/$disk' }, 'with $.'],
+    [{ place: '/mnt/$disk' }, 'contain $.'],
     [{ place: '~/data' }, 'does not expand ~'],
   ])('refuses %j', (answers, reason) => {
     expect(validateAnswers(answers, named('oltp'))).toContain(reason);

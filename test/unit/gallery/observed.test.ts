@@ -78,7 +78,9 @@ describe('A profile from an observed load', () => {
     const more = { device: '$x,lun=/dev/sda', rates: [10, 190] };
     const { text, wds } = imitated(load([requests('both', 100, 4096)], more));
     expect(wds).toMatchObject([{ rdpct: 100 }]);
-    expect(text).toMatch(/does not tell reads from writes[^]*from 10 to 190 IOPS[^]*How random/);
+    expect(text).toMatch(
+      /does not separate reads from writes[^]*from 10 to 190 IOPS[^]*How random/,
+    );
     expect(text).not.toContain('lun=/dev');
   });
 

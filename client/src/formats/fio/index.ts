@@ -20,13 +20,14 @@ import { readTextItems } from './text';
 /** How fio introduces a job, in its text and before the document of a client. */
 const TEXT = /: \(g=\d+\): rw=\w+, bs=|: \(groupid=\d+, jobs=\d+\): err=/;
 
-const NO_FIGURES = "is fio's output, but has no figures: it is cut short, or no job did any I/O.";
-const TOO_LARGE = `has a JSON document of more than ${LARGEST_DOCUMENT_MIB} MiB, which is the limit. Run fio with group_reporting, or with json instead of json+.`;
+const NO_FIGURES =
+  "is fio's output, but has no figures: it is cut short, or no job did any I/O. Look in it for an error from fio.";
+const TOO_LARGE = `has a JSON document of more than ${LARGEST_DOCUMENT_MIB} MiB, which is too large to import. Run fio with group_reporting, or with json instead of json+.`;
 
 const STOPPED = 'fio was stopped, or its output is cut short after these figures.';
 const NO_IO = { code: 'fio-error', message: 'No job did any I/O.' };
 const COMPLETION_NOTE =
-  "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1.";
+  "fio's percentiles are of the completion latency, unless the job had lat_percentiles=1. They leave out the time to submit an I/O.";
 
 export const fioImporter: Importer = {
   title: "fio's JSON or normal output",
@@ -69,7 +70,9 @@ async function readRuns(
   }
   if (run) results.push(run.finish(hasSignal || isBroken));
   if (results.length > 0) return results;
-  return isBroken ? "is cut short or damaged: fio's JSON in it is not whole." : undefined;
+  return isBroken
+    ? "is cut short or damaged: fio's JSON in it is incomplete. Copy the whole file again, or run fio again."
+    : undefined;
 }
 
 /** A phase's totals when a document was printed. */

@@ -185,15 +185,15 @@ export function describeUnknowns(report: FioReport, phases: readonly FioPhase[])
     .map((names) => (names.length > 1 ? listed(names, 'and', 4) : `the jobs named ${names[0]}`));
   const notes = [
     Object.keys(ambiguous).length > 0 &&
-      'Its global sections differ, and fio does not say which of them each job had.',
+      'The job file had several different [global] sections, and the output does not show which one applied to each job.',
     grouped.length > 0 &&
-      `With group_reporting, fio added up several jobs under the name ${listed(namesOf(grouped))}. ${isText ? 'It does not' : "The options that it lists are only the last job's, and it does not"} show whether the jobs ran at the same time.`,
+      `With group_reporting, fio added up several jobs under the name ${listed(namesOf(grouped))}. ${isText ? 'The output does not' : "The output lists only the last job's options, and does not"} show whether the jobs ran at the same time.`,
     ...untimed.map(
       (jobs) =>
-        `The output does not show whether ${jobs} ran at the same time. They are added up as if they did, which is too high if one waited for another.`,
+        `The output does not show whether ${jobs} ran at the same time. Their rates are added up as if they did. The total is too high if one job waited for another.`,
     ),
     !listsOptions(report) &&
-      `The output lists ${isText ? 'only a few' : 'none'} of the jobs' options. Whether the I/O was direct, or its rate limited, is unknown.`,
+      `The output lists ${isText ? 'only a few' : 'none'} of the jobs' options. It does not show whether the I/O was direct, or whether its rate was limited.`,
   ];
   return notes.filter((note) => note !== false);
 }

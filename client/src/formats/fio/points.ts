@@ -20,14 +20,14 @@ import { hasSeveralSections, isStaggered, namesOf, type FioPhase } from './phase
 
 const CACHED: QualityWarning = {
   code: 'page-cache',
-  message: 'The job had no direct I/O, so it may have measured the page cache.',
+  message: 'The job did not use direct I/O, so it may have measured the page cache.',
   remedy: 'Run it with direct=1.',
 };
 
 const STAGGERED: QualityWarning = {
   code: 'staggered-jobs',
   message:
-    "With group_reporting, fio added up jobs that did not start together. The rates here are over the longest time that the jobs can have taken, and fio's own are too high.",
+    "With group_reporting, fio added up jobs that did not start together. fio's own rates are therefore too high. The rates here are calculated over the longest time that the jobs can have taken.",
   remedy: 'Run it without group_reporting, or put stonewall between the steps.',
 };
 
@@ -166,7 +166,7 @@ function endedEarly(seconds: number, runtime: number): QualityWarning {
   const ran = `The job ran for ${durationText(seconds)} of its runtime of ${durationText(runtime)}`;
   return {
     code: 'ended-early',
-    message: `${ran}: it was stopped, or had done its work.`,
-    remedy: 'With time_based, it goes on for the whole runtime.',
+    message: `${ran}: it was stopped, or it finished its I/O early.`,
+    remedy: 'Add time_based to make the job run for the whole runtime.',
   };
 }

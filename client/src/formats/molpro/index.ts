@@ -3,7 +3,7 @@ import { readEach, decideStatus, type Importer, type ParsedRun } from '../import
 import { MolproOutput } from './output';
 import { jobPoint, toProblem, tablePoints, withCacheWarnings } from './points';
 
-const UNFINISHED = 'The output has no closing line: the job was killed, or was still running.';
+const UNFINISHED = 'The output is incomplete: the job was killed, or was still running.';
 
 export const molproImporter: Importer = {
   title: "Molpro's output, or an excerpt with its I/O tests or timing",

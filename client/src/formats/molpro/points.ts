@@ -59,12 +59,12 @@ export function withCacheWarnings(points: readonly Point[], fitsInMemory = false
   const { iops: seeks = 0 } = metricsOf('SL');
   const signs = [
     fitsInMemory && 'the file fits in memory',
-    seeks / jobs >= SEEKS_OF_MEMORY && 'a seek took less than any disk needs',
+    seeks / jobs >= SEEKS_OF_MEMORY && 'the seeks were faster than on any disk',
     read > READS_OVER_WRITES_OF_MEMORY * written &&
       `reading was ${Math.round(read / written)} times as fast as writing`,
   ].filter(Boolean);
   if (signs.length === 0) return [...points];
-  const message = `SR and SL evidently measured the page cache, not the disk: ${signs.join(', and ')}.`;
+  const message = `SR (sequential read) and SL (seeks) probably measured the page cache, not the disk: ${signs.join(', and ')}.`;
   return points.map((point) =>
     ['SR', 'SL'].includes(point.name)
       ? { ...point, verdicts: [...point.verdicts, { code: 'page-cache', message }] }

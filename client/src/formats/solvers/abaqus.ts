@@ -48,7 +48,8 @@ export const abaqusImporter = createSolverImporter({
   title: "Abaqus's .dat, .msg, .sta and .log",
   endings: /\.(?:dat|msg|log|sta|com)()$/i,
   isCompanion: ({ head }) => /^from driverConstants import/m.test(head),
-  companionReason: "holds an Abaqus job's settings, and no result. Import the job's folder.",
+  companionReason:
+    "contains only an Abaqus job's settings, not its result. Import the job's folder.",
   output: OUTPUT,
   patterns: PATTERNS,
   parseJob,
@@ -75,18 +76,17 @@ function parseJob(found: AbaqusScan): ParsedJob {
     cores: found.figure('cpus') ?? countCores(found),
     memoryLimit: limitBytes ? sizeText(limitBytes) : amount && `${amount}%`,
     durations: [
-      { code: 'analysis', title: "the analysis's wall clock", ...analysis },
+      { code: 'analysis', title: 'the wall-clock time of the analysis', ...analysis },
       {
         code: 'log',
-        title: "the span of the .log's time stamps",
+        title: 'the time from the first to the last time stamp of the .log',
         seconds: hasEnded || found.has('exit') ? measureLogSpan(found) : undefined,
       },
       { code: 'input', title: 'input processing', ...input, isPart: true },
     ],
     volumes: { 'Least memory needed': leastBytes, 'Memory to minimise I/O': wantedBytes },
     fit:
-      !lacksMemory &&
-      describeMemoryFit('to keep off its scratch disk it needed', wantedBytes, limitBytes),
+      !lacksMemory && describeMemoryFit('to avoid scratch I/O it needed', wantedBytes, limitBytes),
     // Stored records have their ids from the other lines, so no pattern may add to those.
     notInIdentity: /^(?:USER|SYSTEM) TIME .*\n/gm,
   };
@@ -150,5 +150,7 @@ function findFailure(found: AbaqusScan): string | undefined {
   const [error] = found.all('error');
   if (error) return quoteError('Abaqus', [error.text.replace(/^\S+ /, ''), ...error.following]);
   if (found.has('stopped') || found.has('exit')) return 'Abaqus ended the job with errors.';
-  return found.has('datacheck') ? 'The job only checked its data, and solved nothing.' : undefined;
+  return found.has('datacheck')
+    ? 'The job was only a data check, so it solved nothing.'
+    : undefined;
 }

@@ -41,7 +41,8 @@ type AnsysScan = LineScan<keyof typeof PATTERNS>;
 export const ansysImporter = createSolverImporter({
   title: "ANSYS Mechanical APDL's .out",
   isCompanion: ({ head }) => /=\s+multifrontal\s+statistics\s+=/.test(head),
-  companionReason: "holds ANSYS's solver statistics, and not the job's time. Import its .out.",
+  companionReason:
+    "contains only ANSYS's solver statistics, not the job's time. Import the job's .out file.",
   output: OUTPUT,
   patterns: PATTERNS,
   parseJob,
@@ -53,7 +54,9 @@ function parseJob(found: AnsysScan): ParsedJob {
   const stops = errors.filter((error) => PLANNED_STOP.test(error)).length;
   const error = errors.find((text) => !PLANNED_STOP.test(text));
   const isCounted = (found.figure('errors') ?? 0) > stops;
-  const counted = isCounted ? 'ANSYS counted errors in the job.' : undefined;
+  const counted = isCounted
+    ? 'ANSYS reported errors in the job. Search its .out file for ERROR.'
+    : undefined;
   const [solutionSec, licenceSec] = [found.figure('solution'), found.figure('licence')];
   return {
     engine: 'ansys',
@@ -84,7 +87,10 @@ function parseJob(found: AnsysScan): ParsedJob {
     diskBytes: found.bytes('disk'),
     fit: findMemoryFit(found, ioBytes),
     environment: { cpus: found.figure('machineCores'), memory: found.bytes('machine') },
-    warnings: stops > 0 ? ['The job stopped at the number of iterations that it was given.'] : [],
+    warnings:
+      stops > 0
+        ? ['The job stopped because it reached its limit on the number of iterations.']
+        : [],
   };
 }
 
@@ -95,7 +101,7 @@ function findMemoryFit(found: AnsysScan, ioBytes: number | undefined): ParsedJob
   ];
   if (modes.includes('out-of')) return false;
   return modes.includes('in')
-    ? 'its solver ran in core'
+    ? 'its solver ran in core (entirely in memory)'
     : describeMemoryFit('it read and wrote', ioBytes);
 }
 

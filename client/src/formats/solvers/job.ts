@@ -90,7 +90,7 @@ export function describeMemoryFit(
   room = 0,
 ): string | undefined {
   if (bytes === undefined || bytes > Math.max(room, SMALL_BYTES)) return undefined;
-  return `${what} ${bytes > 0 ? `only ${sizeText(bytes)}` : 'next to nothing'}`;
+  return `${what} ${bytes > 0 ? `only ${sizeText(bytes)}` : 'almost nothing'}`;
 }
 
 export function quoteError(solver: string, lines: readonly (string | undefined)[]): string {
@@ -155,7 +155,8 @@ function inMemory(evidence: string): QualityWarning {
   return {
     code: 'in-memory',
     message: `The job fitted in memory, so its time says nothing about storage: ${evidence}.`,
-    remedy: 'Run a larger model, or give the solver less memory on a machine with little to spare.',
+    remedy:
+      'Run a larger model, or give the solver less memory and use a machine with little free memory.',
   };
 }
 

@@ -45,7 +45,8 @@ export const nastranImporter = createSolverImporter({
   endings: /\.(?:f04|log|f06)(\.\d+|)$/i,
   // Nastran can exit with 0 after a fatal message, which only its printout has.
   isCompanion: ({ name }) => /\.f06(\.\d+)?$/i.test(name),
-  companionReason: "is Nastran's printout, which lacks the job's time. Import its .f04 or .log.",
+  companionReason:
+    "is Nastran's printout, which lacks the job's time. Import the job's .f04 or .log file.",
   output: OUTPUT,
   patterns: PATTERNS,
   parseJob,
@@ -80,13 +81,13 @@ function parseJob(found: NastranScan): ParsedJob {
       },
       {
         code: 'real',
-        title: "the .log's real time, with the licence checkout",
+        title: "the .log's real time, including the licence checkout",
         seconds: parseSeconds(found.text('real')),
         cpuSec: sumIfKnown(parseSeconds(found.text('user')), parseSeconds(found.text('system'))),
       },
       {
         code: 'log',
-        title: "the span from the .log's start to its finish",
+        title: 'the time from start to finish in the .log',
         seconds: secondsBetween(found.text('started'), found.text('finished')),
       },
     ],

@@ -22,10 +22,10 @@ const FORMS = [
 const SETTINGS = /^[ \t]*(CLIENT_MOUNTPOINTS|INCR_LOAD|NETMIST_LICENSE_KEY)\s*=/m;
 
 const OPEN_END =
-  'The text ends where its last row would have INVALID_RUN. Make sure that it was not cut there.';
+  'The last row may be cut short: the text ends where SPEC would mark that row as INVALID_RUN. Check the row in the original file.';
 
 export const specImporter: Importer = {
-  title: "SPEC SFS 2014's and SPECstorage 2020's sfssum, as text or XML, and published report",
+  title: 'an sfssum file (text or XML) or a published report of SPEC SFS 2014 or SPECstorage 2020',
   async read(sources) {
     const byForm = groupBy(sources, ({ head }) => FORMS.find(({ is }) => is(head)));
     const results = [];
@@ -34,7 +34,7 @@ export const specImporter: Importer = {
       results.push(...(await readEach(own, (source) => readWhole(source, form.read))));
     }
     const settings = byForm.get(undefined)?.filter(({ head }) => SETTINGS.test(head)) ?? [];
-    const reason = "holds SPEC's settings, and no result. Import the run's sfssum file.";
+    const reason = "contains only SPEC's settings, not a result. Import the run's sfssum file.";
     return [...results, ...settings.map((source) => ({ source, reason, isCompanion: true }))];
   },
 };
@@ -45,7 +45,7 @@ async function readWhole(
 ): Promise<ParsedRun[] | string> {
   const text = await readWholeText(source, LARGEST_MIB * 1024 ** 2);
   if (text === undefined) {
-    return `has more than ${LARGEST_MIB} MiB, which no SPEC summary has. Import the table alone.`;
+    return `is larger than ${LARGEST_MIB} MiB, which is too large for a SPEC summary. Import only the table of results.`;
   }
   const runs = read(text);
   if (typeof runs === 'string' || source.endsInBreak) return runs;

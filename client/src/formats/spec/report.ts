@@ -14,7 +14,7 @@ const TESTED = /Date Tested:? (?:(\d{4})[-/](\d\d)|(\p{L}+\.?|\d\d?)[-/ ,]{1,2}(
 /** The product's name stands in a box under this heading. */
 const PRODUCT = /Product and Test Information[-=+ ]+(.{1,200}?)[-=+ ]+Tested by/i;
 
-const UNIT_NOTE = "The report's MB/s are taken as thousands of KiB a second.";
+const UNIT_NOTE = '1 MB/s in the report is read as 1,000 KiB/s.';
 
 export function isReport(head: string): boolean {
   return toOneLine(head).search(HEADLINE) >= 0;
@@ -33,12 +33,14 @@ export function parseReports(whole: string): ParsedRun[] | string {
     if (!table) continue;
     const rows = parseRows(name.toUpperCase(), table[1]?.trim().split(' ') ?? []);
     if (rows?.at(-1)?.load !== Number(peak.replaceAll(',', '')) || isCutInLastFigure(rows)) {
-      return `is cut short or damaged: its table does not end with a whole row for the result of ${peak}.`;
+      return `is cut short or damaged: its table does not end with a complete row for the result of ${peak}. Copy the whole report again.`;
     }
     const series = buildSeries(rows, release, parseFigure(response));
     reports.push({ ...series, ...parseProductAndDate(body) });
   }
-  return reports.length > 0 ? reports : 'is cut short: its SPEC report lacks the table of results.';
+  return reports.length > 0
+    ? reports
+    : 'is cut short: its SPEC report lacks the table of results. Copy the whole report again.';
 }
 
 function parseProductAndDate(report: string): Partial<ParsedRun> {

@@ -101,7 +101,7 @@ function checkValidity(row: LoadRow): QualityWarning[] {
   if (!isMarkedInvalid && !isShort) return [];
   const [done, asked] = [opsPerSec, requestedOpsPerSec].map((rate) => grouped(Math.round(rate)));
   const message = isShort
-    ? `The point is invalid: it reached ${done} of the ${asked} operations a second that it asked for.`
+    ? `The point is invalid: it reached ${done} of the ${asked} requested operations per second.`
     : 'SPEC marked the point as invalid.';
   return [{ code: 'invalid-run', message }];
 }

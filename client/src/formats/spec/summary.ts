@@ -32,10 +32,10 @@ export function parseSummary(text: string): ParsedRun[] | string {
     const isCutName = (name: string): boolean => name !== word && name.startsWith(word);
     const known = WORKLOADS.has(word) ? [] : [...WORKLOADS.keys()];
     if (next === '' && (isLast || [rows.at(-1)?.workload ?? '', ...known].some(isCutName))) {
-      return `is cut short, in row ${rows.length + 1} of its SPEC summary.`;
+      return `is cut short, in row ${rows.length + 1} of its SPEC summary. Import the original sfssum file.`;
     }
     if (figures.length !== FIGURES || !/^[A-Za-z]\w*$/.test(word)) {
-      return `is damaged: row ${rows.length + 1} of its SPEC summary lacks the ${FIGURES} figures and the workload.`;
+      return `is damaged: row ${rows.length + 1} of its SPEC summary lacks the ${FIGURES} figures and the workload. Import the original sfssum file.`;
     }
     const [load = 0, requestedOpsPerSec, opsPerSec = 0, latencyMs = 0, kibPerSec = 0] = figures;
     const [seconds, clients] = figures.slice(7);
@@ -45,7 +45,7 @@ export function parseSummary(text: string): ParsedRun[] | string {
   }
   return rows.length > 0
     ? splitIntoSeries(rows)
-    : 'is a SPEC summary without a row: no load point had ended.';
+    : 'is a SPEC summary without any rows: no load point had finished. Import it again after one has finished.';
 }
 
 /** Each run of numbers, with the two words that follow it. */
@@ -84,12 +84,14 @@ export function isXmlSummary(head: string): boolean {
 export function parseXmlSummary(text: string): ParsedRun[] | string {
   const closing = '</summary>';
   const end = text.lastIndexOf(closing);
-  if (end < 0) return `is cut short: its SPEC summary has no ${closing}.`;
+  if (end < 0)
+    return `is cut short: its SPEC summary has no ${closing}. Import the original sfssum file.`;
   const runs = parseRuns(text.slice(text.search(/<summary\b/), end + closing.length));
-  if (!runs) return 'is damaged: it is not the XML of a SPEC summary.';
+  if (!runs)
+    return 'is damaged: it is not the XML of a SPEC summary. Import the original sfssum file.';
   const rows = runs.flatMap((entry) => toRow(entry) ?? []);
   if (rows.length === runs.length) return splitIntoSeries(rows);
-  return 'is damaged: a run in its SPEC summary lacks its load, rate, latency or throughput.';
+  return 'is damaged: a run in its SPEC summary lacks its load, rate, latency or throughput. Import the original sfssum file.';
 }
 
 function parseRuns(xml: string): z.infer<typeof run>[] | undefined {

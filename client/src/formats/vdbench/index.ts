@@ -45,14 +45,14 @@ export const vdbenchImporter: Importer = {
 function findRejection(files: ParsedFile[], [first, ...rest]: TextSource[]): Rejection | undefined {
   if (files.length === 0 && first && [first, ...rest].every(isReport)) {
     const reason =
-      "is one of Vdbench's reports, but not one with the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.";
+      "is one of Vdbench's reports, but it does not have the figures of whole runs. Import a folder that has flatfile.html, summary.html or logfile.html.";
     return { source: first, reason };
   }
   const [only] = files.length === 1 && !first ? files : [];
   if (only?.kind !== 'flatfile' || only.rows > 0 || Number.isNaN(only.metadata.from))
     return undefined;
   const reason =
-    'is a flatfile, but its rows do not fit its line of column names. Import the file as Vdbench wrote it.';
+    'is a flatfile, but its rows do not match its column names. Import the file as Vdbench wrote it.';
   return { source: only.source, reason };
 }
 

@@ -78,7 +78,7 @@ export class MessageLog {
   /** The problem that makes the figures of the last run worthless. */
   get dataProblem(): Problem | undefined {
     if (this.corruption) {
-      const message = `${corruptionText(this.corruption)}. Vdbench read data that is not what it wrote, and its errorlog.html lists each block.`;
+      const message = `${corruptionText(this.corruption)}. The data that Vdbench read differs from what it wrote. Its errorlog.html lists each block.`;
       return { code: 'corruption', message };
     }
     if (!this.failedIo) return undefined;
@@ -143,7 +143,7 @@ export function toSentence(text: string): string {
 }
 
 function findCause({ kind, fields: [reason] }: VdbenchMessage): string | undefined {
-  if (kind === 'wrongJava') return 'it does not run on the Java that it was started with';
+  if (kind === 'wrongJava') return 'it does not run on the installed version of Java';
   const isCause = kind === 'exception' || kind?.startsWith('worker');
   return (isCause && reason) || undefined;
 }

@@ -12,18 +12,19 @@ export type ExecutionOutcome = Pick<ImportedRun, 'status' | 'problems' | 'points
 const UNFINISHED: Problem = {
   code: 'interrupted',
   message:
-    'The output breaks off and gives no reason: Vdbench was aborted, or was still running. Its logfile.html may tell more.',
+    'The output ends early and gives no reason: Vdbench was aborted, or was still running. Look for the cause in its logfile.html.',
 };
 
-const FLATFILE_ALONE = 'A flatfile alone does not tell whether I/Os failed. Its folder does.';
+const FLATFILE_ALONE =
+  'A flatfile alone does not show whether I/Os failed. To check that, import its whole folder.';
 
 /** A smaller difference is taken for rounding. */
 const TOLERANCE = 0.005;
 const REASONS = {
   warmup:
-    'Vdbench counted the last interval of the warm-up, though its label leaves that out. BenchLens does not count it.',
+    'Vdbench counted the last interval of the warm-up, although the label of its average says otherwise. BenchLens does not count it.',
   partial:
-    'The work ended within the last interval. Vdbench counted that as a whole one, and BenchLens counts the time that it took.',
+    'The work ended within the last interval. Vdbench counted the whole interval, but BenchLens counts only the time that the work took.',
   other: 'BenchLens takes the mean of the intervals after the warm-up.',
 };
 
@@ -89,17 +90,17 @@ export function listNotes(
     logs.some(({ isSimulation }) => isSimulation) &&
       'Vdbench only simulated its runs (-s), so nothing was measured.',
     averaged.length > 0 &&
-      `Rows of ${listed(averaged)} are missing, so Vdbench's own average stands for them.`,
+      `Some interval rows of rd ${listed(averaged)} are missing, so Vdbench's own average is used.`,
     partial.length > 0 &&
-      `Rows of ${listed(partial)} are missing, so the figures cover only those that are left.`,
+      `Some interval rows of rd ${listed(partial)} are missing, so the figures cover only the remaining rows.`,
     stopped.length > 0 &&
-      `Vdbench was asked through its monitor file to stop ${listed(stopped)} early.`,
+      `Vdbench was asked through its monitor file to stop rd ${listed(stopped)} early.`,
     !isPlanned &&
       endedEarly.length > 0 &&
-      `The last interval of ${listed(endedEarly)} counts as a whole one, though the work may have ended within it.`,
+      `The last interval of rd ${listed(endedEarly)} is counted in full, although the work may have ended within it.`,
     !isPlanned &&
       untimed.length > 0 &&
-      `The length of an interval of ${listed(untimed)} is not shown, and is taken as 1 s. No rate depends on it.`,
+      `The output does not show the interval length of rd ${listed(untimed)}, so 1 s is assumed. This does not affect any rate.`,
   ];
   return notes.filter((note) => note !== false);
 }

@@ -20,7 +20,7 @@ interface MatchedProfile {
 }
 
 const NO_LOG =
-  'The folder has no logfile.html, so the results are taken as those of parmfile.html with no flag such as -v.';
+  'The folder has no logfile.html, so the command line is unknown. BenchLens assumes that parmfile.html ran without flags such as -v.';
 const OPENING = /^\s*(?:<title>.*<\/title>)?<pre>/;
 const FILE = /^\* Contents of parameter file: (.*)/;
 const SUBSTITUTED = /^ +variable substitution: (.*)/;
@@ -63,10 +63,10 @@ export async function matchProfile(
   if (runs.length === 0) return { kept, warnings: [] };
 
   const plan = await tools.plan(rebuilt.text);
-  if (!plan) return unmatched(kept, 'the profile in parmfile.html cannot run as it stands there');
+  if (!plan) return unmatched(kept, 'the profile in parmfile.html cannot be run as it is written');
   const match = matchPlan(runs, plan, given.words);
   if ('unplanned' in match) {
-    return unmatched(kept, `the run ${match.unplanned.name} is not as parmfile.html has it`);
+    return unmatched(kept, `rd ${match.unplanned.name} did not run as parmfile.html defines it`);
   }
   const preparations = (plan.rdDirectives ?? []).flatMap(({ rd, isPreparation }) =>
     isPreparation ? rd : [],
@@ -90,7 +90,12 @@ function withoutSearch(run: Run): Run {
 }
 
 function unmatched(kept: MatchedProfile['kept'], reason: string): MatchedProfile {
-  return { kept, warnings: [`The results attach to no profile, since ${reason}.`] };
+  return {
+    kept,
+    warnings: [
+      `The results were imported, but are not shown beside the lines of a profile, because ${reason}.`,
+    ],
+  };
 }
 
 /** The profile, or why it cannot be rebuilt. */
@@ -103,7 +108,7 @@ async function rebuildProfile(
   const unknown = flags.find(
     (flag) => !(HARMLESS.test(flag) || FORMATS.has(flag) || GENERAL.has(flag)),
   );
-  if (unknown !== undefined) return `no profile says what ${unknown} did`;
+  if (unknown !== undefined) return `a profile cannot express Vdbench's flag ${unknown}`;
   const read = await readProfileLines(parmfile, parseVariables(words), version);
   if (typeof read === 'string') return read;
 
@@ -143,7 +148,8 @@ async function readProfileLines(
     if (substituted !== undefined) lines.pop();
     lines.push(substituted ?? withVariables(line, variables, version));
     const own = Math.max(written.length, lines.at(-1)?.length ?? 0);
-    if (own >= LONGEST_LINE && !COMMENT.test(line)) return 'parmfile.html has too long a line';
+    if (own >= LONGEST_LINE && !COMMENT.test(line))
+      return 'parmfile.html has a line that is too long';
     length += own;
     if (length > MAX_FILE_BYTES) return 'parmfile.html is too large for a profile';
   }

@@ -27,7 +27,7 @@ export function SelectionBar(props: { point: PointView; view: ReportView }): VNo
           {point.measured.map(({ side, figures, warnings }) => (
             <p>
               {view.sides.length > 1 && <Swatch {...sideStyle(view.sides, side)} />}
-              {view.sides.length > 1 && `${view.sides[side]?.letter ?? view.sides[side]?.name}: `}
+              {view.sides.length > 1 && `${view.sides[side]?.name}: `}
               {figures.slice(0, MAIN_FIGURES).map(({ title, text }) => (
                 <span class="figure">
                   <small>{title}</small> {text}

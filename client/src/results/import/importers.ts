@@ -21,7 +21,7 @@ const IMPORTERS: readonly Importer[] = [
   molproImporter,
 ];
 
-export const KNOWN_FORMATS = `BenchLens reads: ${IMPORTERS.map(({ title }) => title).join('; ')}.`;
+export const KNOWN_FORMATS = `BenchLens can import: ${IMPORTERS.map(({ title }) => title).join('; ')}.`;
 
 /** Offers the files of one folder to each importer in turn. */
 export async function readFolder(

@@ -125,15 +125,15 @@ function describeUnused(folder: string, unused: readonly TextSource[]): string[]
     .map(({ name }) => relative(folder, name));
   if (names.length === 0) return [];
   const verb = names.length === 1 ? 'is' : 'are';
-  return [`${listed(names, 'and', MOST_NAMED)} in ${folder} ${verb} of no known format.`];
+  return [`${listed(names, 'and', MOST_NAMED)} in ${folder} ${verb} not in a known format.`];
 }
 
 function describeUnknown(path: string, sources: readonly TextSource[]): string {
   const source = sources.find(({ name }) => name === path);
-  if (!source) return `No file in ${path} is of a known format.`;
+  if (!source) return `No file in ${path} is in a known format.`;
   if (source.head.trim() === '') return `${path} is empty.`;
-  if (!isBinary(source)) return `${path} is of no known format.`;
-  return `${path} is of no known format: it is not text. If it is an archive, unpack it. If it is in UTF-16, save it as UTF-8.`;
+  if (!isBinary(source)) return `${path} is not in a known format.`;
+  return `${path} is not in a known format: it is not text. If it is an archive, unpack it. If it is in UTF-16, save it as UTF-8.`;
 }
 
 function toImportError(messages: readonly string[]): ImportError | undefined {
@@ -151,7 +151,8 @@ function cannotRead(path: string, error: unknown): string {
 function isFolder(path: string): boolean {
   try {
     const stats = statSync(path);
-    if (!stats.isFile() && !stats.isDirectory()) throw new Error('it is no plain file');
+    if (!stats.isFile() && !stats.isDirectory())
+      throw new Error('it is not a regular file or a folder');
     return stats.isDirectory();
   } catch (error) {
     throw new Error(cannotRead(path, error), { cause: error });
@@ -176,7 +177,9 @@ function listFolder(top: string, skipped: string[]): string[] {
     }
     if (files.length + folders.length > MOST_ENTRIES) {
       const most = grouped(MOST_ENTRIES);
-      throw new ImportError(`${top} has more than ${most} files. Name the folders of the runs.`);
+      throw new ImportError(
+        `${top} has more than ${most} files. Import the folders of the individual runs instead.`,
+      );
     }
   }
   return files;

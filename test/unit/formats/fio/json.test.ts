@@ -111,6 +111,6 @@ describe("fio's JSON", () => {
     expect(await faultOf(upTo(fio(), '"iops"'))).toMatch(/cut short or damaged/);
     expect(await faultOf('a: (groupid=0, jobs=1): err= 0: pid=1\n')).toMatch(/has no figures/);
     const huge = fio().replace('"jobs"', `${`"x": "${'x'.repeat(2 ** 20)}",\n`.repeat(64)}"jobs"`);
-    expect(await faultOf(huge)).toMatch(/more than 64 MiB, which is the limit/);
+    expect(await faultOf(huge)).toMatch(/more than 64 MiB, which is too large/);
   });
 });

@@ -131,7 +131,7 @@ describe("the figures of Vdbench's output", () => {
     const cut = edited(files, 'flatfile.html', /^.* sweep +2 .*\n/m, '');
     const lone = await alone(cut, 'flatfile.html');
     expect(lone.points[0].metrics).toEqual(lone.points[0].reported);
-    expect(lone.warnings.join()).toContain("Vdbench's own average stands");
+    expect(lone.warnings.join()).toContain("Vdbench's own average is used");
     const [whole] = (await imported(cut)).points;
     expect(whole.metrics.iops).toBe((await imported(files)).points[0].metrics.iops);
     expect(whole.metrics.iops).not.toBe(whole.reported.iops);
@@ -176,9 +176,9 @@ describe('an aborted execution is a failed record', () => {
 
   it.each([
     ['error-missing-lun', 'No lun or file size', []],
-    ['validate-corruption', 'not what it wrote', ['fill', 'check…']],
+    ['validate-corruption', 'differs from what it wrote', ['fill', 'check…']],
     ['slave-killed', 'terminated unexpectedly', ['rd1…']],
-    ['sigkill-master', 'breaks off', ['rd1…']],
+    ['sigkill-master', 'ends early', ['rd1…']],
     ['wrong-java', 'Java', []],
   ])('in %s', async (name, reason, points) => {
     const result = await alone(recorded(`5.04.05/${name}`), 'log.txt');
@@ -255,7 +255,7 @@ describe('a record of an output folder', () => {
 
   it('is not made of a flatfile whose header is damaged', async () => {
     const damaged = edited(overrides, 'flatfile.html', ' Interval ', ' Interval more columns ');
-    await expect(alone(damaged, 'flatfile.html')).rejects.toThrow('do not fit');
+    await expect(alone(damaged, 'flatfile.html')).rejects.toThrow('do not match');
   });
 
   it("is not made of one definition's report", async () => {

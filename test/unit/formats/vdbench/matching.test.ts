@@ -103,15 +103,15 @@ describe('nothing attaches', () => {
   const hosts = recorded('folders/two-hosts');
 
   it.each([
-    ['another name', files, 'rd=crv', 'rd=other', 'the run crv is not'],
-    ['another rate', files, 'iorate=500', 'iorate=501', 'the run mix is not'],
-    ['an endless rate', hosts, '(100,', `(${'9'.repeat(400)},`, 'the run both is not'],
-    ['another loop', files, '(1,2)', '(1,4)', 'the run mix is not'],
-    ['one more run', files, '(1,2)', '(1,2,4)', 'the run crv is not'],
-    ['another curve', files, 'curve=(50)', 'curve=(60)', 'the run crv_(50%) is not'],
-    ['another size', files, 'eof,xfersize=8k', 'eof,xfersize=4k', 'the run eof is not'],
-    ['another time', hosts, 'elapsed=2', 'elapsed=4', 'the run skipped is not'],
-    ['another warm-up', hosts, 'elapsed=2', 'elapsed=2,warmup=1', 'the run skipped is not'],
+    ['another name', files, 'rd=crv', 'rd=other', 'rd crv did not run as'],
+    ['another rate', files, 'iorate=500', 'iorate=501', 'rd mix did not run as'],
+    ['an endless rate', hosts, '(100,', `(${'9'.repeat(400)},`, 'rd both did not run as'],
+    ['another loop', files, '(1,2)', '(1,4)', 'rd mix did not run as'],
+    ['one more run', files, '(1,2)', '(1,2,4)', 'rd crv did not run as'],
+    ['another curve', files, 'curve=(50)', 'curve=(60)', 'rd crv_(50%) did not run as'],
+    ['another size', files, 'eof,xfersize=8k', 'eof,xfersize=4k', 'rd eof did not run as'],
+    ['another time', hosts, 'elapsed=2', 'elapsed=4', 'rd skipped did not run as'],
+    ['another warm-up', hosts, 'elapsed=2', 'elapsed=2,warmup=1', 'rd skipped did not run as'],
     [
       'a line that is not read whole',
       files,
@@ -119,7 +119,7 @@ describe('nothing attaches', () => {
       `skew=20,${'rdpct=100,'.repeat(500)}rdpct=0`,
       'too long',
     ],
-    ['an error', files, 'skew=20', 'skw=20', 'cannot run'],
+    ['an error', files, 'skew=20', 'skw=20', 'cannot be run'],
     ['an include that is not shown', files, /\* Contents of include.*/, '', 'lacks a file'],
   ])('where parmfile.html has %s', async (_, folder, from, to, reason) => {
     const { points, warnings } = await imported(edited(folder, 'parmfile.html', from, to));

@@ -53,7 +53,7 @@ describe('Importing', () => {
     expect(records.map(({ engine }) => engine)).toEqual(['fio', 'abaqus', 'spec-sfs']);
     expect(how.skipped).toEqual([
       expect.stringMatching(/cut\.json is cut short/),
-      expect.stringMatching(/^data\.bin and notes\.txt in .* are of no known format/),
+      expect.stringMatching(/^data\.bin and notes\.txt in .* are not in a known format/),
     ]);
     expect(await importPath(place.folder, how)).toEqual(records);
   });
@@ -160,12 +160,12 @@ describe('Importing', () => {
     const paths = ['x.out', 'job.log', 'none', 'job.msg'].map(place.path);
     const { records, failure } = await importPaths(paths, importing(place));
     expect(records.map(({ engine }) => engine)).toEqual(['ansys', 'abaqus']);
-    expect(failure.message).toMatch(/none is of no known format/);
+    expect(failure.message).toMatch(/none is not in a known format/);
   });
 
   it.each([
     ['empty', ' \n', /is empty/],
-    ['unknown', 'hello', /of no known format/],
+    ['unknown', 'hello', /not in a known format/],
     ['binary', gzipSync(winsat()), /not text/],
     ['UTF-16 without a byte-order mark', Buffer.from(winsat(), 'utf16le'), /save it as UTF-8/],
     ['cut', upTo(sfssumXml(), '</run>'), /cut short/],
