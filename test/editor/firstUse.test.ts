@@ -11,7 +11,7 @@ rd=steady,wd=oltp,iorate=max,elapsed=2,interval=1
 `;
 
 describeNeeding(codeServer, 'The first use', () => {
-  it('opens the walkthrough at once, and shows figures on hover and a plan that fits', async () => {
+  it('opens the walkthrough at once, and shows figures on hover, a plan that fits and the manual', async () => {
     const targets = { local: { kind: 'local', engine: 'builtin' } };
     const place = bench({ 'p.vdb': PROFILE, 'benchlens.json': { targets } });
     const workbench = await openWorkbench(place);
@@ -46,5 +46,11 @@ describeNeeding(codeServer, 'The first use', () => {
     await workbench.screenshot('plan');
     const lines = await plan.locator('.view-lines').boundingBox();
     expect(lines.x + lines.width).toBeLessThanOrEqual(page.viewportSize().width);
+
+    await workbench.command('BenchLens: Open Manual');
+    await workbench.sees('.tab.active', /Preview README\.md/);
+    await workbench.panel.locator('a[data-href^="concepts.md"]').first().click();
+    await workbench.sees('.tab.active', /Preview concepts\.md/);
+    await workbench.screenshot('manual');
   });
 });

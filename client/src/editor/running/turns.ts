@@ -60,9 +60,10 @@ export function rerunTurns(
   const { sides = [], rounds = 1 } = record.turns ?? {};
   const values = sides.flatMap(({ variables, setup }) => [...Object.values(variables), ...setup]);
   if (values.some((value) => value.includes(LEFT_OUT))) {
-    throw new Error(
-      `This comparison cannot be ${isResumed ? 'resumed' : 'repeated'} in the editor, because a side contains a secret and results do not store secrets. Start a new one with BenchLens: Compare in Turns.`,
-    );
+    const nextStep = isResumed
+      ? `To resume the comparison, run "benchlens resume ${record.id}" in a terminal.`
+      : 'Start the comparison again with BenchLens: Compare in Turns.';
+    throw new Error(`A side contains a secret, and results do not store secrets. ${nextStep}`);
   }
   const request = { ...record.request, repeat: (record.request.repeat ?? rounds) / rounds };
   return runSides(services, profile, sides, {

@@ -25,9 +25,10 @@ export function probeText(name: string, probe: Probe): string {
   const { host, os, cpus, memory, workDir, freeBytes, programs, devices } = probe;
   const size = (bytes: number | undefined): string =>
     bytes === undefined ? 'unknown' : sizeText(bytes);
-  const engines = engineStates(probe).map(
-    ({ name: engine, version, problem }) => `  ${engineTitle(engine)}: ${version ?? problem}`,
-  );
+  const engines = engineStates(probe).map(({ name: engine, version, problem = '' }) => {
+    const title = engineTitle(engine);
+    return problem.startsWith(title) ? `  ${problem}` : `  ${title}: ${version ?? problem}`;
+  });
   const unchecked = (probe.unchecked ?? []).map((text) => `Not checked: ${text}`);
   return [
     `Target ${name}: ${host}, ${os}`,

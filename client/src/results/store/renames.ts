@@ -90,8 +90,9 @@ function findSuccessors(
 
 function listPredecessors(later: KnownProfile, gone: readonly KnownProfile[]): KnownProfile[] {
   const candidates = gone.filter(
-    ({ records, fingerprints }) =>
-      records.every(({ startedAt }) => Date.parse(startedAt) <= firstRunTime(later)) &&
+    ({ records: [last], fingerprints }) =>
+      last !== undefined &&
+      Date.parse(last.startedAt) <= firstRunTime(later) &&
       [...fingerprints].some((fingerprint) => later.fingerprints.has(fingerprint)),
   );
   const most = Math.max(...candidates.map(({ name }) => pathSimilarity(name, later.name)));
