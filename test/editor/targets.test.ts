@@ -16,7 +16,7 @@ rd=night,wd=mixed,iorate=500,elapsed=$seconds
 
 async function attachAndRun() {
   const place = bench({ 'disk.vdb': PROFILE });
-  const { device, name } = loopDevice(place, 'disk');
+  const { device } = loopDevice(place, 'disk');
   const text = (file) => readFileSync(place.path(file), 'utf8');
   makeFileSystem(device);
   const { config } = await serveSsh(place);
@@ -72,7 +72,7 @@ async function attachAndRun() {
   }
   await workbench.clickButton('Overwrite');
   await workbench.answer('Destroy all data', 'yes');
-  await workbench.sees('.quick-input-message', new RegExp(`type ${name}\\. To keep the data`));
+  await workbench.sees('.quick-input-message', new RegExp(`type ${device}\\. To keep the data`));
   expect(digestOf(device)).toBe(before);
   await workbench.answer('Destroy all data', device);
   await workbench.sees('figures', /● .*IOPS.* on lab/);

@@ -3,7 +3,7 @@ import { explainError } from '#common/errors';
 import type { Span } from '#common/span';
 import { listed } from '#common/words';
 import { listKnownData, forgetData } from '#run/preflight/knownData';
-import type { ConsentAnswer, ConsentQuestion } from '#run/preflight/questions';
+import { isTypedName, type ConsentAnswer, type ConsentQuestion } from '#run/preflight/questions';
 import { targetTitle } from '#run/targets/target';
 import { askInDialog, escapeLabel, escapeMessage, showError, showInfo } from '../messages';
 import { rangeOf, uriOf } from '../paths';
@@ -66,17 +66,15 @@ function showCause(span: Span | undefined, profile: Uri): void {
     .then(undefined, (error: unknown) => showError(explainError(error)));
 }
 
-/** The device's whole path, which the question shows, is accepted as well as its name. */
-async function isTyped(name: string, { title, details, paths }: ConsentQuestion): Promise<boolean> {
-  const isDevice = (text: string): boolean => [name, paths.at(-1)].includes(text.trim());
+async function isTyped(name: string, { title, details }: ConsentQuestion): Promise<boolean> {
   const typed = await window.showInputBox({
     title,
     prompt: escapeMessage(`${details.join(' · ')} · To confirm, type ${name}`),
     ignoreFocusOut: true,
     validateInput: (text) =>
-      text === '' || isDevice(text)
+      text === '' || isTypedName(name, text)
         ? undefined
         : escapeMessage(`To confirm, type ${name}. To keep the data, press Escape.`),
   });
-  return typed !== undefined && isDevice(typed);
+  return typed !== undefined && isTypedName(name, typed);
 }
