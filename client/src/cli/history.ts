@@ -5,6 +5,7 @@ import { historyText } from '#report/text/history';
 import { POOLING_ADVICE } from '#results/compare/wording';
 import { buildHistory, type PointHistory, type Series } from '#results/history';
 import { EXIT, usageError, print, printJson, log, type ResultsOptions } from './command';
+import { filterByProfile } from './results';
 import { openStore } from './stored';
 
 interface HistoryOptions extends ResultsOptions {
@@ -17,7 +18,7 @@ export function history(file: string, { format, rd, poolHosts = false }: History
   const store = openStore(dirname(path));
   const { records: all, errors } = store.list();
   for (const error of errors) log(`benchlens: ${error}`);
-  const own = all.filter(({ profile }) => profile === store.profileName(path));
+  const own = filterByProfile(store, all, path);
   if (own.length === 0 && !tryStat(path)) {
     throw usageError(`${file} does not exist, and ${store.folderOf('')} has no result for it.`);
   }

@@ -3,6 +3,7 @@ import { resolveTypedPath } from '#common/files/disk';
 import { explainError } from '#common/errors';
 import { listingText } from '#report/text/record';
 import type { Store, StoredRecord } from '#results/store';
+import { followRenames } from '#results/store/renames';
 import { EXIT, print, printJson, printJsonList, log, type ResultsOptions } from './command';
 import { requireRecord, openStore } from './stored';
 
@@ -13,9 +14,7 @@ export async function results(
   const path = file === undefined ? undefined : resolveTypedPath(file);
   const store = openStore(path && dirname(path));
   const { records: all, errors } = store.list();
-  const wanted = all.filter(
-    ({ profile }) => path === undefined || profile === store.profileName(path),
-  );
+  const wanted = path === undefined ? all : filterByProfile(store, all, path);
   for (const error of errors) log(`benchlens: ${error}`);
   if (format === 'json') {
     await printJsonList(readEach(store, wanted));
@@ -25,6 +24,18 @@ export async function results(
     print(listingText(await Promise.all(wanted.map(upToDate)), Date.now()));
   }
   return EXIT.success;
+}
+
+/** With the results from before the profile was renamed. */
+export function filterByProfile(
+  store: Store,
+  records: readonly StoredRecord[],
+  path: string,
+): StoredRecord[] {
+  const nameOf = followRenames(store, records);
+  return records.filter((record) =>
+    [record.profile, nameOf(record)].includes(store.profileName(path)),
+  );
 }
 
 export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {

@@ -1,9 +1,10 @@
 // A nightly job's commands, on stored results whose figures are known.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { describe, expect, it } from 'vitest';
 import { Store } from '#results/store';
 import { planPruning, prune } from '#results/store/pruning';
+import { recordRename } from '#results/store/renames';
 import { bench } from '#test/support/cli';
 import { DIRECT, simulated } from '#test/support/simulated';
 
@@ -27,6 +28,17 @@ function stored(nights) {
 const STEADY = [1000, 1010, 990, 1005, 995];
 const onRunners = (rates) =>
   rates.map((iops, index) => ({ iops, label: 'main', environment: { host: `runner-${index}` } }));
+
+it('history and results follow a profile that was renamed', async () => {
+  const { json, store, path } = stored(STEADY);
+  renameSync(path('p.vdb'), path('q.vdb'));
+  recordRename(store, store.list().records, { from: path('p.vdb'), to: path('q.vdb') });
+  const [history, results] = await Promise.all([
+    json('history', 'q.vdb'),
+    json('results', 'q.vdb'),
+  ]);
+  expect([history.answer[0].runs.length, results.answer.length]).toEqual([5, 5]);
+});
 
 describe('last:N', () => {
   it('is the results of the same points just before the other side', async () => {
