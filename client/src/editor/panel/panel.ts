@@ -186,8 +186,8 @@ export class Panel {
   }
 }
 
-function subjectKey({ store, sides, rd }: PanelSubject): string {
-  return JSON.stringify([store.root, sides, rd]);
+function subjectKey({ store, sides, rd, sweep }: PanelSubject): string {
+  return JSON.stringify([store.root, sides, rd, sweep]);
 }
 
 async function askAndSave(

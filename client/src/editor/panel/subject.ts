@@ -1,6 +1,7 @@
 // From the ids that the panel is asked to show, to the records as they are at this moment.
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
+import type { Parameters } from '#common/plan';
 import { newestFirst } from '#common/record';
 import { grouped } from '#common/words';
 import { measuredBy } from '#report/figures';
@@ -10,6 +11,7 @@ import { nameSides } from '#report/runEntry';
 import { progressText } from '#report/text/record';
 import type { Side } from '#results/compare/comparison';
 import { findSide } from '#results/compare/sides';
+import type { RdResult } from '#results/match';
 import { withQualityWarnings } from '#results/quality';
 import { Store, type StoredRecord } from '#results/store';
 import { readFileStamps } from '#results/store/recordFiles';
@@ -21,7 +23,11 @@ export interface PanelSubject {
   readonly sides: readonly SubjectSide[];
   /** The rd to begin with. */
   readonly rd?: string | undefined;
+  readonly sweep?: readonly ImportedPosition[] | undefined;
 }
+
+/** An imported point has no loops of its own. It gets them from the profile that it matches. */
+type ImportedPosition = z.infer<typeof POSITION>;
 
 interface SubjectSide {
   /** Absent where the side is one result, whether or not that has a label. */
@@ -32,17 +38,26 @@ interface SubjectSide {
 /** These are sent each second. */
 const MOST_LIVE_INTERVALS = 6000;
 
+const POSITION = z.object({
+  id: z.string(),
+  fingerprint: z.string(),
+  loops: z.record(z.string(), z.union([z.string(), z.number()])),
+  /** The profile's, which tell which of the loops is the load of a curve. */
+  parameters: z.custom<Parameters>((value) => typeof value === 'object'),
+});
+
 const SAVED = z.object({
   generation: z.number(),
   subject: z.object({
     root: z.string(),
     sides: z.array(z.object({ label: z.optional(z.string()), ids: z.array(z.string()) })),
     rd: z.optional(z.string()),
+    sweep: z.optional(z.array(POSITION)),
   }),
 });
 
-export function toSavedSubject({ store, sides, rd }: PanelSubject): object {
-  return { root: store.root, sides, rd };
+export function toSavedSubject({ store, ...rest }: PanelSubject): object {
+  return { root: store.root, ...rest };
 }
 
 /** Absent where the page had saved nothing yet. */
@@ -51,8 +66,8 @@ export function parseSavedSubject(
 ): { generation: number; subject: PanelSubject } | undefined {
   const saved = SAVED.safeParse(state).data;
   if (!saved) return undefined;
-  const { root, sides, rd } = saved.subject;
-  return { generation: saved.generation, subject: { store: new Store(root), sides, rd } };
+  const { root, ...rest } = saved.subject;
+  return { generation: saved.generation, subject: { store: new Store(root), ...rest } };
 }
 
 /** Absent where all of the results still exist. */
@@ -69,6 +84,17 @@ export function toSubjectSide({ name, records }: Side): SubjectSide {
   return { label, ids: records.map(({ id }) => id) };
 }
 
+export function listImportedPositions({ measurements }: RdResult): ImportedPosition[] {
+  return measurements
+    .filter(({ record, point }) => record.imported && Object.keys(point.loops).length > 0)
+    .map(({ record: { id }, point: { fingerprint, loops, parameters } }) => ({
+      id,
+      fingerprint,
+      loops,
+      parameters,
+    }));
+}
+
 /** Changes when one of the subject's own records does, or finishes a point. */
 export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): string {
   return sides
@@ -77,13 +103,13 @@ export function recordsVersion({ store, sides }: PanelSubject, runs: Runs): stri
     .join();
 }
 
-export function resolveSides({ store, sides }: PanelSubject, runs: Runs): Side[] {
+export function resolveSides({ store, sides, sweep = [] }: PanelSubject, runs: Runs): Side[] {
   const hasLabels = sides.some(({ label }) => label !== undefined);
   const all = hasLabels || sides.length > 1 ? store.list().records : [];
   const current = followLabels(sides, all).map(({ label, ids }) => {
     const records = ids
       .flatMap((id) => store.get(id) ?? [])
-      .map((record) => withFinishedPoints(record, runs))
+      .map((record) => withPositions(withFinishedPoints(record, runs), sweep))
       .toSorted(newestFirst);
     if (!records[0]) {
       const name = label === undefined ? ids[0] : `with the label "${label}"`;
@@ -138,6 +164,22 @@ function followLabels(sides: readonly SubjectSide[], all: readonly StoredRecord[
   });
   const ids = followed.flatMap((side) => side.ids);
   return new Set(ids).size === ids.length ? followed : sides.map((side) => ({ ids: side.ids }));
+}
+
+/** The files of a sweep get one name, since only points from one source share a chart. */
+function withPositions(record: StoredRecord, sweep: readonly ImportedPosition[]): StoredRecord {
+  const own = sweep.filter(({ id }) => id === record.id);
+  if (own.length === 0 || !record.imported) return record;
+  const files = new Set(sweep.map(({ id }) => id)).size;
+  return {
+    ...record,
+    imported: files > 1 ? { ...record.imported, from: `${files} files` } : record.imported,
+    points: record.points.map((point) => {
+      const { loops, parameters } =
+        own.find(({ fingerprint }) => fingerprint === point.fingerprint) ?? point;
+      return { ...point, loops, parameters };
+    }),
+  };
 }
 
 function isDeleted(store: Store, id: string): boolean {
