@@ -55,7 +55,9 @@ export interface ClientAdapter {
   /** A key that is equal for hosts that were given the same work. */
   readonly hostWorkKey?: (parameters: Parameters, host: string) => string;
   /** For the text of a plan: a line for each piece of storage. */
-  readonly planStorage?: (runs: readonly Run[]) => string[];
+  readonly planStorage?: (plan: Plan) => string[];
+  /** For the text of a plan: where it has hosts, adds to a path the hosts that use it. */
+  readonly planPaths?: (plan: Plan) => (storage: string, path: string) => string;
   /** For the text of a plan: the settings that the runs of one definition share. */
   readonly planWorkloads: (runs: readonly Run[]) => string[];
   /** For the text of a plan: a run's name and rate, as the file spells them. */

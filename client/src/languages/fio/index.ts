@@ -90,7 +90,7 @@ export const fio: ClientAdapter = {
   findDefinitionMetrics,
   definitionTitle: (name) => `[${name}]`,
   partSections: () => ({ workloads: 'job', storage: 'file' }),
-  planStorage(runs) {
+  planStorage({ runs }) {
     const jobs = runs
       .flatMap(({ parameters }) => parameters.jobs ?? [])
       .filter(({ paths }) => paths.length > 0);

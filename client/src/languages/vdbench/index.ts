@@ -1,7 +1,7 @@
 // The adapter for Vdbench profiles.
 import { groupBy, sumBy } from '#common/lists';
 import { identifyDefinitions, treeBytes, treeShape } from '#common/plan';
-import type { Named, Parameters, Run, Plain } from '#common/plan';
+import type { Named, Parameters, Plan, Run, Plain } from '#common/plan';
 import { valueText } from '#common/plan/valueText';
 import type { Metrics, Point } from '#common/record';
 import { listed, sizeText } from '#common/words';
@@ -14,7 +14,7 @@ import type {
   WorkloadDescription,
 } from '../description';
 import { commonSettingsText, without } from '../settings';
-import { hostWorkKey } from './placement';
+import { hostWorkKey, Placement } from './placement';
 
 const PLACES = ['lun', 'luns', 'size', 'anchor', 'host', 'target', 'ioengine'];
 const TIMES = ['elapsed', 'warmup', 'interval', 'pause', 'maxdata'];
@@ -55,6 +55,7 @@ export const vdbench: ClientAdapter = {
   findDefinitionMetrics,
   hostWorkKey,
   planStorage,
+  planPaths,
   planWorkloads,
   planRow: ({ kind, rd: name, parameters: { rd } }) => ({
     name: kind === 'format' ? `format=${valueText('format', rd.format)}` : name,
@@ -109,16 +110,27 @@ function findDefinitionMetrics(
   return parts && Object.hasOwn(parts, nameThen) ? parts[nameThen] : undefined;
 }
 
-function planStorage(runs: readonly Run[]): string[] {
-  const lines = runs.flatMap(({ parameters: { sds, fsds = [], targets = [] } }) => [
-    ...sds.map(({ name, lun, size, openflags }) => {
+function planPaths(plan: Plan): (storage: string, path: string) => string {
+  const placed = new Placement({ plan, runs: plan.runs }).listHostPaths(plan.runs);
+  const byPath = groupBy(placed, ({ storage, path }) => `${storage} ${path}`);
+  return (storage, path) => {
+    const hosts = byPath.get(`${storage} ${path}`)?.map(({ hd }) => hd);
+    return hosts ? `${path} on ${hosts.length === 1 ? 'host' : 'hosts'} ${listed(hosts)}` : path;
+  };
+}
+
+function planStorage(plan: Plan): string[] {
+  const withHosts = planPaths(plan);
+  const lines = plan.runs.flatMap(({ parameters: { sds, fsds = [], targets = [] } }) => [
+    ...sds.flatMap(({ name, lun, luns = [lun], size, openflags }) => {
       const flags = openflags.length > 0 ? valueText('openflags', openflags) : 'buffered';
-      return `sd=${name}: ${lun}, ${size === undefined ? 'all of it' : sizeText(size)}, ${flags}`;
+      const extent = size === undefined ? 'all of it' : sizeText(size);
+      return luns.map((path) => `sd=${name}: ${withHosts(name, path)}, ${extent}, ${flags}`);
     }),
     ...[...fsds, ...targets].map((fsd) => {
       const limit = Number(fsd.totalsize) > 0 ? Number(fsd.totalsize) : Infinity;
       const bytes = Math.min(limit, treeBytes(treeShape(fsd)));
-      return `fsd=${fsd.name}: ${fsd.anchor}, a tree of ${sizeText(bytes)}`;
+      return `fsd=${fsd.name}: ${withHosts(fsd.name, fsd.anchor)}, a tree of ${sizeText(bytes)}`;
     }),
   ]);
   return [...new Set(lines)];

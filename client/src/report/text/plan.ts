@@ -19,9 +19,9 @@ const WRITE_WORDS: Readonly<Record<Write['kind'], string>> = {
 
 /** The whole plan, for the command line and the editor's preview. */
 export function planText(plan: Plan): string {
-  const { runs, writes, commands, unlisted = [], variables, rdDirectives } = plan;
+  const { runs, commands, unlisted = [], variables, rdDirectives } = plan;
   const adapter = adapterFor(plan);
-  const written = describeWrites(writes, adapter);
+  const written = describeWrites(plan, adapter);
   const refused = unlisted.map(
     ({ name, reason, rd }) => `${name}, in ${adapter.definitionTitle(rd)}: ${reason}`,
   );
@@ -31,7 +31,7 @@ export function planText(plan: Plan): string {
   return paragraphs([
     [extentText(runs, rdDirectives)],
     listUnder('Variables', values),
-    listUnder('Storage', adapter.planStorage?.(runs) ?? []),
+    listUnder('Storage', adapter.planStorage?.(plan) ?? []),
     ...[...groupBy(numbered, ({ run }) => run.definition)].map(([rd, own]) =>
       runLines(
         adapter,
@@ -47,8 +47,9 @@ export function planText(plan: Plan): string {
 }
 
 /** Many paths that one line treats alike share a row. */
-function describeWrites(writes: readonly Write[], adapter: ClientAdapter): string[] {
-  const alike = groupBy(writes, (write) =>
+function describeWrites(plan: Plan, adapter: ClientAdapter): string[] {
+  const withHosts = adapter.planPaths?.(plan);
+  const alike = groupBy(plan.writes, (write) =>
     write.detail === undefined
       ? write
       : `${spanKey(write.span)} ${write.detail} ${write.rds.join()}`,
@@ -65,7 +66,7 @@ function describeWrites(writes: readonly Write[], adapter: ClientAdapter): strin
             );
       const by = rds.length > 0 && kind !== 'scratch' ? `, by ${who}` : '';
       return `${listed(
-        own.map(({ path }) => path),
+        own.map((write) => withHosts?.(write.name, write.path) ?? write.path),
         'and',
         3,
       )} (${name}): ${detail}${by}`;
