@@ -97,7 +97,7 @@ export const FINDINGS = {
     'A variable has no value. Set it under `variables` in `benchlens.json`. You can also ' +
       'use the quick fix **Set value…** in VS Code, or `--var NAME=VALUE` on the command ' +
       'line.\n\n' +
-      "Directly after `=`, this is an error. Elsewhere, Vdbench uses the variable's name as " +
+      "Directly after `=`, Vdbench refuses the profile. Elsewhere, Vdbench uses the variable's name as " +
       'plain text, which is an error if that makes the value invalid.',
   ),
   'unfilled-placeholder': warning(

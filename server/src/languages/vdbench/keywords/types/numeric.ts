@@ -143,7 +143,7 @@ function reportNotNumeric({ item, raw }: Value, report: ReportProblem, unit: Uni
       ? 'The value is missing'
       : `'${shortened(at.text)}' is not a valid ${VALUE_NAMES[unit]}`;
   const example = write === undefined ? '' : ` Use ${write}.`;
-  const message = `${fault}. ${item.keyword}= takes ${NOUNS[unit]}.${example}`;
+  const message = `${fault}.${example} ${item.keyword}= takes ${NOUNS[unit]}.`;
   return report('invalid-value', message + advice, { at, write });
 }
 
