@@ -54,10 +54,14 @@ describeNeeding(codeServer, 'The Results view', () => {
     await workbench.answer('Label 1 result', 'B $(bug) <b>');
     await choose('firmware A', 'Set as Baseline');
     await workbench.sees('.pane-body', /B \$\(bug\) <b>[^]*firmware A\s*peak \S+ IOPS · baseline/);
-    await workbench.sees('figures', /3 runs · \+[78](\.\d)?% ± [\d.]+% on baseline \(better\)/);
+    await workbench.sees('figures', /3 runs · \+[78](\.\d)?% ± [\d.]+% vs baseline: better/);
     await workbench.sees('figures', /⚠ peak [^·]+ · not steady \(1 of 20\)/);
-    await workbench.hover('rd=sweep', 'sweep', /★ [\d.]+k[^]*Against the baseline firmware A/);
-    await workbench.sees('.monaco-hover', /Not steady by a PTS-style test/);
+    await workbench.hover(
+      'rd=sweep',
+      'sweep',
+      /★ [\d.]+k[^]*Compared with the baseline firmware A/,
+    );
+    await workbench.sees('.monaco-hover', /The rate was not steady/);
     await page.locator('.squiggly-warning').waitFor();
     await workbench.screenshot('results view');
 
