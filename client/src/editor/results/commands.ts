@@ -13,7 +13,7 @@ import type { StoredRecord } from '#results/store';
 import { FILES } from '#results/store/recordFiles';
 import { activeRuns } from '#run/lifecycle/active';
 import { askInDialog, escapeLabel, escapeMessage } from '../messages';
-import { toSubjectSide, type PanelSubject } from '../panel/subject';
+import { listImportedPositions, toSubjectSide, type PanelSubject } from '../panel/subject';
 import { requireDiskPath } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { Records } from '../records';
@@ -290,5 +290,6 @@ export async function showCharts(
   const chain = findResumeChain(record, [record, ...records.listInSameStore(path)]);
   const series = shown?.lead.record === record ? listImportedRecords(shown) : [];
   const ids = [...new Set([...chain, ...series].map(({ id }) => id))];
-  panel.show({ store, sides: [{ ids }], rd });
+  const sweep = shown && listImportedPositions(shown);
+  panel.show({ store, sides: [{ ids }], rd, sweep });
 }
