@@ -12,7 +12,6 @@ const LANGUAGES = readdirSync('server/src/languages').filter((name) =>
 
 const PROGRAMS = {
   extension: 'client/src/editor/extension.ts',
-  editor: 'client/src/editor/editor.ts',
   server: 'server/src/lsp/server.ts',
   ...Object.fromEntries(
     LANGUAGES.map((name) => [`${name}Language`, `server/src/languages/${name}/index.ts`]),
@@ -30,7 +29,9 @@ const COMMANDS = Object.fromEntries(
     .map((name) => [name, `client/src/cli/${name}.ts`]),
 );
 
-const ENTRIES = { ...PROGRAMS, ...COMMANDS };
+const CLIENTS = { ...COMMANDS, editor: 'client/src/editor/editor.ts' };
+
+const ENTRIES = { ...PROGRAMS, ...CLIENTS };
 
 /** An `import()` of another entry stays a file of its own, so each command loads only its code. */
 const lazyEntries = {
@@ -84,17 +85,17 @@ if (isWatching) {
 } else {
   const programs = isForDebugging
     ? [esbuild.build(options)]
-    : [esbuild.build({ ...options, entryPoints: PROGRAMS }), buildCommands()];
+    : [esbuild.build({ ...options, entryPoints: PROGRAMS }), buildClients()];
   const builds = await Promise.all([...programs, esbuild.build(pageOptions)]);
   writeFileSync('dist/licences.txt', licencesOf(builds));
   chmodSync('dist/benchlens.js', 0o755);
 }
 
-/** Commands share code, or the package would hold it many times. Only modules can be split. */
-async function buildCommands() {
+/** The clients share code, or the package would hold it many times. Only modules can be split. */
+async function buildClients() {
   const build = await esbuild.build({
     ...options,
-    entryPoints: COMMANDS,
+    entryPoints: CLIENTS,
     format: 'esm',
     splitting: true,
     chunkNames: 'shared-[hash]',

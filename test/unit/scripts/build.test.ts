@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '#test/support/needs';
@@ -10,14 +10,7 @@ test('the file that any text document activates stays small', () => {
 });
 
 test('only the bundle of a language holds a parser', () => {
-  const names = [
-    'vdbenchLanguage.js',
-    'molproLanguage.js',
-    'fioLanguage.js',
-    'server.js',
-    'editor.js',
-    'benchlens.js',
-  ];
+  const names = readdirSync(join(ROOT, 'dist')).toSorted();
   const withParser = names.filter((name) => bundle(name).includes('performSelfAnalysis'));
-  expect(withParser).toEqual(['vdbenchLanguage.js', 'molproLanguage.js', 'fioLanguage.js']);
+  expect(withParser).toEqual(['fioLanguage.js', 'molproLanguage.js', 'vdbenchLanguage.js']);
 });
