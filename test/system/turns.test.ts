@@ -41,9 +41,7 @@ describeNeeding(fuse, 'A comparison in turns', () => {
     command.kill('SIGKILL');
     const { answer, exitCode } = await place.json('attach');
     expect([exitCode, answer.rounds]).toEqual([0, 4]);
-    expect(answer.conclusion).toMatch(
-      /^Ranking, best first: 1\. new; 2\. old\. Side new is better than side old: it has \d+% higher IOPS/,
-    );
+    expect(answer.conclusion).toMatch(/^Side new is better than side old: it has \d+% higher IOPS/);
     expect(readFileSync(place.path('order'), 'utf8').trim().split('\n')).toEqual(
       answer.order.flat(),
     );

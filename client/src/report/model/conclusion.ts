@@ -4,7 +4,7 @@ import { counted, listed } from '#common/words';
 import type { ComparedFigure, Comparison, Side } from '#results/compare/comparison';
 import { COUNTED_OUTCOME_WORDS, directionText, intervalText } from '#results/compare/changeText';
 import {
-  listChanges,
+  findLargestChange,
   rateWord,
   shownOutcome,
   shownPointOutcome,
@@ -20,7 +20,7 @@ import { withoutCached } from '#results/quality/pageCache';
 import { adapterFor, rateUnit } from '#languages';
 import { latencyText, signedPercent } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
-import { gainPct, listComparedRows, type ComparedRow } from './comparison';
+import { listComparedRows, type ComparedRow } from './comparison';
 import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { customSentence, customTiles } from '../customResults';
 import type { CustomResults } from '#languages/adapter';
@@ -249,13 +249,10 @@ function largestChangeTile(
   all: readonly ComparedRow[],
   tone: 'better' | 'worse',
 ): Tile | undefined {
-  const significant = withoutCached(all, ({ doubts }) => doubts).flatMap((point) =>
-    listChanges(point)
-      .filter(({ change }) => change.verdict === tone)
-      .map((own) => ({ ...own, title: point.title, size: Math.abs(gainPct(point, own.figure)) })),
+  const top = findLargestChange(
+    withoutCached(all, ({ doubts }) => doubts),
+    tone,
   );
-  const ofRates = significant.filter(({ figure }) => figure === 'iops' || figure === 'mibPerSec');
-  const [top] = (ofRates.length > 0 ? ofRates : significant).toSorted((a, b) => b.size - a.size);
   return (
     top && {
       title: `Largest significant ${tone === 'better' ? 'gain' : 'loss'}`,

@@ -16,7 +16,7 @@ const MATCHERS = { winsat: matchWinsat, spec: matchSpec, solver: matchSolvers };
 
 const MEASURES = {
   winsat: 'brief bursts of block I/O in patterns of its own',
-  spec: 'a mix of file operations, most of which are no block I/O',
+  spec: 'a mix of file operations, most of which are not block I/O',
   solver: 'the elapsed time of its own jobs',
 };
 

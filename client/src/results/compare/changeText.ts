@@ -77,6 +77,21 @@ export function findMainChange(point: ComparedPoint): NamedChange | undefined {
   return listChanges(point).find(({ figure }) => wanted.includes(figure));
 }
 
+/** The largest significant change in one direction. A rate comes before any other figure. */
+export function findLargestChange(
+  points: readonly ComparedPoint[],
+  outcome: 'better' | 'worse',
+): (NamedChange & { readonly title: string }) | undefined {
+  const significant = points.flatMap((point) =>
+    listChanges(point)
+      .filter(({ change }) => change.verdict === outcome)
+      .map((named) => ({ ...named, title: point.title })),
+  );
+  const ofRates = significant.filter(({ figure }) => figure === 'iops' || figure === 'mibPerSec');
+  const size = ({ change }: NamedChange): number => Math.abs(change.changePct);
+  return (ofRates.length > 0 ? ofRates : significant).toSorted((a, b) => size(b) - size(a))[0];
+}
+
 export function rateWord(points: readonly ComparedPoint[]): string {
   const [unit = 'IOPS', ...others] = new Set(
     points.map(({ mainFigure, rateUnit }) => (mainFigure === 'iops' ? rateUnit : 'throughput')),

@@ -133,6 +133,7 @@ function describeOutcome(
   comparisons: readonly Comparison[],
   ranking: readonly RankedSide[] | undefined,
 ): string[] {
+  if (sides.length === 2) return comparisons.map(writeOutcome);
   if (ranking) {
     const places = [...groupBy(ranking, ({ rank }) => rank)].map(
       ([rank, own]) =>
@@ -150,7 +151,6 @@ function describeOutcome(
       );
     return [`Ranking, best first: ${places.join('; ')}.`, ...neighbours.map(writeOutcome)];
   }
-  if (sides.length === 2) return comparisons.map(writeOutcome);
   const differing = comparisons.filter((comparison) => judgePair(comparison) !== 'within-noise');
   if (differing.length > 0)
     return [

@@ -6,7 +6,13 @@ import { capitalize, counted, grouped, listed } from '#common/words';
 import { describeWarnings } from '../quality';
 import { withoutCached } from '../quality/pageCache';
 import { changeText, directionText, findMainChange, isTooNoisy, listChanges } from './changeText';
-import { rateWord, shownPointOutcome, type NamedChange, type PointOutcome } from './changeText';
+import {
+  findLargestChange,
+  rateWord,
+  shownPointOutcome,
+  type NamedChange,
+  type PointOutcome,
+} from './changeText';
 import type { ComparedPoint, Comparison, PairedRounds } from './comparison';
 import { needsRepeating, SUSPECT_PCT } from './figures';
 import { MOST_MORE_RUNS } from './statistics';
@@ -174,7 +180,21 @@ function countOutcomes(outcome: string, { points, decided }: ConclusionFacts): s
     'within-noise': 'shows no significant difference',
   };
   const parts = kinds.map(({ kind, count }) => `${phrases[kind] ?? `is ${kind}`} at ${count}`);
-  return [`${outcome}.`, `Of the ${grouped(points.length)} points, it ${listed(parts)}.`];
+  return [
+    `${outcome}.`,
+    `Of the ${grouped(points.length)} points, it ${listed(parts)}.`,
+    ...describeLargestChanges(decided),
+  ];
+}
+
+/** An average would hide where the sides differ. */
+function describeLargestChanges(points: readonly ComparedPoint[]): string[] {
+  return (['better', 'worse'] as const).flatMap((outcome) => {
+    const largest = findLargestChange(points, outcome);
+    if (!largest) return [];
+    const noun = outcome === 'better' ? 'gain' : 'loss';
+    return `Its largest ${noun} is ${amountText(largest)}, at ${pointsText([largest.title])}.`;
+  });
 }
 
 /** One for each direction. The main figure stands for those that changed with it. */

@@ -223,7 +223,7 @@ describe('The conclusion of a comparison', () => {
     const faster = (run) => device(run.loops.threads === 4 ? 1200 : 1000, { cpuPct: 99 })(run);
     const { conclusion } = compared(thrice(SWEEP, device(1000)), thrice(SWEEP, faster));
     expect(conclusion).toMatch(
-      /^Label new is better than label old\. Of the 4 points, it is better at 2 and shows no significant difference at 2\. /,
+      /^Label new is better than label old\. Of the 4 points, it is better at 2 and shows no significant difference at 2\. Its largest gain is \d+% higher IOPS, at the point "[^"]+"\. /,
     );
     expect(conclusion).toMatch(
       / Quality warning: the figures of all 4 points may be misleading, because the target's CPU was very busy\.$/,

@@ -90,7 +90,7 @@ describe('a comparison in turns', () => {
           return takeTurns(speeds, { seed, plan, factorAt });
         });
         const alarms = results.filter(({ conclusion }) =>
-          /Ranking|cannot be ranked|some ways/.test(conclusion),
+          /Ranking|cannot be ranked|is (better|worse) than/.test(conclusion),
         );
         expect(alarms.length / times).toBeLessThanOrEqual(0.05);
       }
@@ -202,7 +202,7 @@ describe('a comparison in turns', () => {
     });
     const job = { profile: 'ccsd.out', elapsedSec: 553, waitedSec: 11 };
     expect(compareTurns(sides, { ...stored[0].records[0].turns, job }).conclusion).toMatch(
-      /^Side ssd writes faster: 156 MiB\/s, against 39\.1 MiB\/s for side hdd\. The job ccsd\.out waited 11 s of its 553 s, so a faster disk can save at most 2% of its time\. Ranking, best first: 1\. ssd/,
+      /^Side ssd writes faster: 156 MiB\/s, against 39\.1 MiB\/s for side hdd\. The job ccsd\.out waited 11 s of its 553 s, so a faster disk can save at most 2% of its time\. Side ssd is better than side hdd/,
     );
   });
 });

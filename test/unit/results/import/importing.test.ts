@@ -212,8 +212,10 @@ describe('Importing', () => {
       stdin: 'pipe',
       input,
     });
-    expect(stdout).toContain('as standard input has it');
+    expect(stdout).toContain('(imported from standard input)');
     const { answer } = await place.json('compare', 'hdd', 'ssd');
-    expect(answer.conclusion).toMatch(/advantage of ssd over hdd is \+67%/);
+    expect(answer.conclusion).toMatch(
+      /^Label ssd was faster than label hdd\. .* an advantage of 67%/,
+    );
   });
 });
