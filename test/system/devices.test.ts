@@ -208,7 +208,7 @@ rd=r,fwd=w,fwdrate=400,format=yes,elapsed=3`;
     place.write('p.vdb', `sd=s,lun=mnt/a.dat,size=1m\nwd=w,sd=s\n${rd('r')}`);
     const { stdout } = await place.start(['run', 'p.vdb', '--smoke']);
     expect(stdout).toContain(
-      'not checked, because no block device can be seen under mnt/a.dat, which is on tmpfs.',
+      'not checked, because no block device was found under mnt/a.dat, which is on tmpfs.',
     );
   });
 });

@@ -32,7 +32,7 @@ describe('benchlens new', () => {
     const cases = {
       'oltp.vdb already exists, and was not changed': ['oltp'],
       'Did you mean oltp?': ['otlp'],
-      'is no size': ['winsat', '--size=big'],
+      'is not a valid size': ['winsat', '--size=big'],
       'oltp.vdb is not a folder': ['winsat', '--place=oltp.vdb'],
       'its folder does not exist': ['winsat', '--out=nowhere/p.vdb'],
       'The name of a template is missing': ['--size=1g'],

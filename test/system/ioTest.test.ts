@@ -66,8 +66,10 @@ describe('An I/O test', () => {
     place.write('a.inp', input('length=16m, seeks=200, cache=yes, jobs=2'));
     const { stdout } = await place.start(runWith(name));
     expect(stdout).toMatch(/All jobs together[^]*\nSW, job 1 .*\nSW, job 2 /);
-    expect(stdout).toMatch(/against the last single job: SW [\d.]+×, SR [\d.]+×, SL [\d.]+×/);
-    expect(stdout).toMatch(/evidently measured the page cache.*fits in memory/);
+    expect(stdout).toMatch(
+      /compared with the last run of a single job: SW [\d.]+×, SR [\d.]+×, SL [\d.]+×/,
+    );
+    expect(stdout).toMatch(/probably measured the page cache.*fits in memory/);
 
     const [{ metrics, workloads }] = (await place.json('results')).answer[0].points;
     const jobs = Object.values(workloads);

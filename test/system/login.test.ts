@@ -82,7 +82,9 @@ describeNeeding(accounts, 'An ordinary account', () => {
 
   it('spends no attempt without a terminal, or on a prompt that is declined', async () => {
     const place = await lab();
-    expect(reasonIn(await place.json(...RUN)).message).toMatch(/wants a password.*at a terminal/);
+    expect(reasonIn(await place.json(...RUN)).message).toMatch(
+      /asks for a password.*at a terminal/,
+    );
     const first = atTerminal(place, ['doctor']);
     await first.sees(LOGIN);
     first.press('\u0003');

@@ -14,7 +14,7 @@ const QUARTERS = [0, 1, 2, 3];
 const addresses = Object.values(networkInterfaces()).flat();
 const isolated = {
   isThere: vdbench.isThere && addresses.every(({ internal }) => internal),
-  what: `${vdbench.what}, and a network namespace with only loopback (see docs/engines.md)`,
+  what: `${vdbench.what}, and a network namespace with only loopback (see docs/contributing.md)`,
 };
 
 /** By name: the items of an sd, and those of its wd. */

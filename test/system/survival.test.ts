@@ -173,7 +173,7 @@ describeNeeding(program('busybox'), 'A target behind a command', () => {
 
   it.each([
     [['benchlens-no-such-program'], /not found on this machine/],
-    [['true'], /must pass standard input on/],
+    [['true'], /must forward standard input/],
   ])('explains the prefix %j', async (command, message) => {
     const targets = { box: { kind: 'exec', command } };
     const place = bench({ 'p.vdb': profile(), 'benchlens.json': { targets } });

@@ -97,7 +97,7 @@ describeNeeding(program('strace'), 'The built-in engine in a tree, traced', () =
 const addresses = Object.values(networkInterfaces()).flat();
 const isolated = {
   isThere: vdbench.isThere && addresses.every(({ internal }) => internal),
-  what: `${vdbench.what}, and a network namespace with only loopback (see docs/engines.md)`,
+  what: `${vdbench.what}, and a network namespace with only loopback (see docs/contributing.md)`,
 };
 
 describeIf(isolated, 'Real Vdbench and the built-in engine', () => {

@@ -33,9 +33,9 @@ describe('benchlens report', () => {
       ].map((words) => place.start(['report', ...words])),
     );
     expect([beside.exitCode, alone.exitCode]).toEqual([0, 0]);
-    expect(beside.stderr).toMatch(/No sheet was written: budget\.csv exists/);
+    expect(beside.stderr).toMatch(/A CSV file was not written: budget\.csv was not replaced/);
     expect(refused.map(({ exitCode }) => exitCode)).toEqual([2, 2, 2, 2]);
-    expect(refused[3].stderr).toMatch(/The labels are A/);
+    expect(refused[3].stderr).toMatch(/The known labels are: A/);
     for (const name of ['budget.csv', 'summary.html']) {
       expect(readFileSync(place.path(name), 'utf8')).toBe('mine');
     }
@@ -128,7 +128,7 @@ describeNeeding(browser, 'A report in Chromium', () => {
       expect(await page.title()).toBe(`${markup}: p.vdb`);
       expect(await page.locator('pre').textContent()).toBe(text);
       expect(await page.locator('main').innerText()).toMatch(
-        /Conclusion\s+sweep .* did 1[\d.]+k IOPS/i,
+        /Conclusion\s+The point .sweep .* measured 1[\d.]+k IOPS/i,
       );
       expect([await page.locator('img').count(), faults]).toEqual([0, []]);
     }

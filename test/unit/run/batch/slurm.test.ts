@@ -28,7 +28,9 @@ describe('The arguments of sbatch', () => {
   });
 
   it('come with a note where the time may not suffice', () => {
-    expect(allocate([], { seconds: 7200 }).notes).toEqual([expect.stringMatching(/allows only 30 min/)]);
+    expect(allocate([], { seconds: 7200 }).notes).toEqual([
+      expect.stringMatching(/allows only 30 min/),
+    ]);
     expect(allocate([]).notes).toEqual([]);
   });
 

@@ -275,12 +275,14 @@ describe('The warnings', () => {
       measure({ disks: { sda: [IOPS, 4] }, cpu }, { cpuPct: 95, leanerEngine: 'fio' }).point
         .verdicts[0];
     expect(warningAt([90, 5])).toMatchObject({
-      message: expect.stringMatching(/itself took 90%/),
+      message: expect.stringMatching(/This run used 90%/),
       engine: 'fio',
     });
-    expect(warningAt([20, 75]).message).toMatch(/Other processes took 75%, and this run 20%/);
+    expect(warningAt([20, 75]).message).toMatch(/Other processes used 75%, and this run used 20%/);
     expect(warningAt([20, 75]).engine).toBeUndefined();
-    expect(warningAt([55, 40, 39]).message).toMatch(/itself took 55%, and .* kernel threads 40%/);
+    expect(warningAt([55, 40, 39]).message).toMatch(
+      /This run used 55%, and .* kernel threads used 40%/,
+    );
     // A loop device's kernel thread, and an editor that follows the run.
     expect(warningAt([41, 39, 28]).engine).toBe('fio');
   });
