@@ -1,4 +1,4 @@
-// Each engine beside plain fio on one lun, printed as the tables of docs/engines.md. Linux only.
+// Each engine beside plain fio on one lun, printed as the tables of docs/performance.md. Linux only.
 // Usage: node test/bench/engines.mjs [--rounds=N] [--only=PATTERN] [--memory]
 // With --memory, which needs root, the lun is a loop device on a file in /dev/shm.
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';

@@ -5,7 +5,7 @@ import { alias } from '../../vitest.config.mjs';
 export default defineConfig({
   test: {
     alias,
-    include: ['test/bench/{clicks,records,dayInPanel,endurance}.ts'],
+    include: ['test/bench/{clicks,records,dayInPanel,endurance,pictures}.ts'],
     fileParallelism: false,
     testTimeout: 600_000,
     hookTimeout: 120_000,

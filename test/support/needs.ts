@@ -59,7 +59,7 @@ export const isolatedVdbench = {
     Object.values(networkInterfaces())
       .flat()
       .every(({ internal }) => internal),
-  what: `${vdbench.what}, and a network namespace with only loopback (see docs/engines.md)`,
+  what: `${vdbench.what}, and a network namespace with only loopback (see docs/contributing.md)`,
 };
 
 function skip(name, reason) {
