@@ -1,4 +1,5 @@
 // The words and tables for the answers to directives, which every view shares.
+import { median } from 'simple-statistics';
 import { groupBy } from '#common/lists';
 import { boundsText, compact, latencyText } from '#common/numberText';
 import { signedPercent, throughputText } from '#common/numberText';
@@ -19,6 +20,10 @@ import { buildTable, textColumn, type Column } from './model/tables';
 export type AnswerOutcome = 'good' | 'bad' | 'doubtful';
 
 const WORST_FIRST: readonly AnswerOutcome[] = ['bad', 'doubtful', 'good'];
+
+const CLEARLY_SLOWER = 1.25;
+const SLOWER_AT_LOW_RATES =
+  'Latency was higher at low rates than at full speed. This is unusual, and suggests that other work disturbed the trials, or that power saving slows the device or the CPU when it is idle.';
 
 export const STATUS_WORDS = {
   pass: '✓ PASS',
@@ -263,7 +268,9 @@ export function steadyTable({ tracked, figure, rd }: SteadyAnswer): Table {
 /** "up to 38.5k IOPS with p99<=2ms (39.6k fails)". */
 export function searchShort(answer: SearchAnswer, unit = 'IOPS'): string {
   const { status, text, iops, failsAt } = answer;
-  if (status === 'none-passes') return `✗ no rate meets ${text}`;
+  if (status === 'none-passes') {
+    return `✗ no rate ${answer.trials.some(({ passed }) => passed) ? 'reliably ' : ''}meets ${text}`;
+  }
   if (status === 'unfinished' || iops === undefined) return `? search for ${text} not finished`;
   const end = status === 'maximum-passes' ? 'the maximum' : failsAt && `${compact(failsAt)} fails`;
   return `up to ${compact(iops)} ${unit} with ${text}${end ? ` (${end})` : ''}`;
@@ -276,7 +283,8 @@ export function searchSentence(
   points: readonly Point[],
 ): string {
   const warnings = listTrialWarnings(answer, points);
-  const sentence = describeSearch(answer, unit);
+  const sentence =
+    describeSearch(answer, unit) + (isSlowerAtLowRates(answer) ? ` ${SLOWER_AT_LOW_RATES}` : '');
   if (warnings.length === 0) return sentence;
   return `${sentence} Quality warning: this answer may be misleading, because in its trials ${reasonsText(warnings)}.`;
 }
@@ -305,7 +313,8 @@ function describeSearch(answer: SearchAnswer, unit: string): string {
   const title = answerTitle(answer);
   if (status === 'none-passes') {
     const lowest = failsAt === undefined ? '' : `, down to ${compact(failsAt)} ${unit}`;
-    return `The point "${title}" does not meet ${text} at any rate that was tried${lowest}.`;
+    const passes = describeUnconfirmedPasses(answer, unit);
+    return `The point "${title}" does not ${passes && 'reliably '}meet ${text} at any rate that was tried${lowest}. ${passes}`.trim();
   }
   if (status === 'unfinished' || iops === undefined) {
     return `The search for ${text} at the point "${title}" has no answer after ${counted(trials.length, 'trial')}. ${reason ?? ''}`.trim();
@@ -315,6 +324,42 @@ function describeSearch(answer: SearchAnswer, unit: string): string {
   }
   const fails = failsAt === undefined ? reason : `At ${compact(failsAt)} ${unit} it does not.`;
   return `The point "${title}" meets ${text} at up to ${compact(iops)} ${unit}. ${fails ?? ''}`.trim();
+}
+
+/** Empty where no trial passed. */
+function describeUnconfirmedPasses({ trials }: SearchAnswer, unit: string): string {
+  const passes = trials.filter(({ passed }) => passed);
+  if (passes.length === 0) return '';
+  const rates = new Set(
+    passes.map(({ askedIops }) =>
+      askedIops === undefined ? 'full speed' : `${compact(askedIops)} ${unit}`,
+    ),
+  );
+  const hasFailedLater = passes.every((pass) =>
+    trials
+      .slice(trials.indexOf(pass))
+      .some(({ passed, askedIops }) => !passed && askedIops === pass.askedIops),
+  );
+  const count = passes.length === 1 ? 'once' : `${passes.length} times`;
+  const ending = hasFailedLater
+    ? 'not when the trial was repeated'
+    : 'the other trials did not confirm that';
+  return `It passed ${count}, at ${listed([...rates])}, but ${ending}.`;
+}
+
+/** The median of the trials at up to half of the maximum is clearly above every trial at full speed. */
+function isSlowerAtLowRates({ trials }: SearchAnswer): boolean {
+  const full = trials.filter(({ askedIops }) => askedIops === undefined);
+  const top = Math.max(0, ...full.map(({ metrics }) => metrics.iops ?? 0));
+  const low = trials.filter(({ askedIops = Infinity }) => askedIops <= top / 2);
+  return (full[0]?.actuals ?? []).some((_, index) => {
+    const [atFull = [], atLow = []] = [full, low].map((own) =>
+      own.flatMap(({ actuals }) => actuals[index] ?? []),
+    );
+    return (
+      atFull.length > 0 && atLow.length > 0 && median(atLow) > CLEARLY_SLOWER * Math.max(...atFull)
+    );
+  });
 }
 
 /** The figure of each condition, such as `p99`. */
@@ -350,7 +395,7 @@ export function findRateUnit(points: readonly Point[], rd: string): string {
   return own ? rateUnit(own) : 'IOPS';
 }
 
-/** Bad news comes first. Otherwise the requirements do, since they decide the exit status. */
+/** The requirements come first, since they decide the exit status. Of the rest, bad news does. */
 export function listSentences(answers: readonly Answer[], points: readonly Point[]): string[] {
   const { require } = splitAnswers(answers);
   const others = answers.flatMap((answer) => {
@@ -362,10 +407,10 @@ export function listSentences(answers: readonly Answer[], points: readonly Point
         : searchSentence(answer, unit, points);
     return { text, outcome: judgeAnswer(answer) };
   });
-  const all = [{ text: requireSentence(require), outcome: findWorstOutcome(require) }, ...others];
-  return WORST_FIRST.flatMap((wanted) =>
-    all.filter(({ outcome }) => outcome === wanted).map(({ text }) => text),
+  const sorted = WORST_FIRST.flatMap((wanted) =>
+    others.filter(({ outcome }) => outcome === wanted).map(({ text }) => text),
   );
+  return [requireSentence(require), ...sorted].filter(Boolean);
 }
 
 /** For a list of runs: "✗ FAIL", "steady after 9 rounds". */

@@ -8,6 +8,9 @@ import { engineTitle } from '#results/tools';
 export const KNEE_MEANING =
   'The knee is the point beyond which more load raises latency faster than it raises IOPS.';
 
+export const UNCLEAR_KNEE =
+  'IOPS still rise a lot beyond the point with the most IOPS for its latency. The figures may be noisy, so repeat the run or add more points.';
+
 const BARS = '▁▂▃▄▅▆▇█';
 
 /** "41.2k IOPS · 322 MiB/s · 0.19 ms", with whatever was measured of that. */

@@ -1,8 +1,9 @@
 // The quality warnings of several points, each kind once.
 import { groupBy } from '#common/lists';
 import { pointTitle } from '#languages';
-import type { Point, QualityWarning } from '#common/record';
+import type { Point, QualityWarning, RunRecord } from '#common/record';
 import { CHECKS, shownWarnings, warningText, warningTitle } from '#results/quality';
+import { listChainAnswers, listTrialWarnings, splitAnswers } from './answers';
 
 interface WarningSummary {
   readonly code: string;
@@ -32,6 +33,17 @@ export function summarizeWarnings(points: readonly Point[]): WarningSummary[] {
       text: `${where} "${pointTitle(first.point)}": ${text}`,
     };
   });
+}
+
+/** The titles for a run and those that resume it: of its points, and of its searches' trials. */
+export function listRunWarnings(chain: readonly RunRecord[]): string[] {
+  const points = chain.flatMap((record) => record.points);
+  const { search } = splitAnswers(listChainAnswers(chain));
+  const warnings = [
+    ...points.filter(({ kind }) => kind === 'measure').flatMap(shownWarnings),
+    ...search.flatMap((answer) => listTrialWarnings(answer, points)),
+  ];
+  return groupByCode(warnings).map(([code]) => warningTitle({ code }));
 }
 
 /** The most serious kind comes first. */

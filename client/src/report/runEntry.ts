@@ -4,9 +4,9 @@ import { counted } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import type { StoredRecord } from '#results/store';
 import { mergeResumedRepeats } from '#results/sweep';
-import { listChainAnswers, listSentences, summarizeAnswers } from './answers';
+import { findWorstOutcome, listChainAnswers, listSentences, summarizeAnswers } from './answers';
 import { benchmarkView } from './benchmark';
-import { summarizeWarnings } from './qualityWarnings';
+import { listRunWarnings, summarizeWarnings } from './qualityWarnings';
 import { measuredBy, peakRate, impreciseDateText } from './figures';
 import { engineTitle } from '#results/tools';
 import { adapterFor, rateUnit } from '#languages';
@@ -53,6 +53,12 @@ export function runOutline(
     (label ?? imported) && (impreciseDateText(record) ?? localTimeText(startedAt)),
   ];
   return parts.filter(Boolean).join(' · ');
+}
+
+/** It has a quality warning, or a question in its profile did not get a good answer. */
+export function needsAttention(chain: readonly StoredRecord[]): boolean {
+  const outcome = findWorstOutcome(listChainAnswers(chain)) ?? 'good';
+  return outcome !== 'good' || listRunWarnings(chain).length > 0;
 }
 
 export function runDetails(record: StoredRecord): string {

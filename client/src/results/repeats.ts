@@ -1,8 +1,8 @@
 // Merges a point's repeats, also across a Resume. Rates are averaged, and percentiles never are.
 import { max, min } from 'simple-statistics';
-import { groupBy, sumBy, uniqueBy } from '#common/lists';
+import { groupBy, sumBy } from '#common/lists';
 import type { RunRecord, Bounds, IoInterface, Metrics, Percentile, Point } from '#common/record';
-import { HISTOGRAMS } from '#common/record';
+import { HISTOGRAMS, type QualityWarning } from '#common/record';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
 import { listDevices, listStorage, meanDevices, settingsKey } from './devices';
@@ -107,7 +107,6 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
       figures[name] = bucketMiddle(bucket.fromMs, bucket.toMs, means.latencyMaxMs);
     else if (range) bounds[name] = range;
   }
-  const warnings = runs.flatMap((run) => run.verdicts);
   return {
     ...last,
     metrics: { ...means, ...figures },
@@ -122,8 +121,31 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     readHistogram,
     writeHistogram,
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
-    verdicts: uniqueBy(warnings, ({ code }) => code),
+    verdicts: mergeWarnings(runs),
   };
+}
+
+/** Each kind once. Its evidence is that of one run and not of the mean, so it names that run. */
+function mergeWarnings(runs: readonly Point[]): QualityWarning[] {
+  // The runs of several results all have the number 1.
+  const isNumbered = new Set(runs.map(({ repeat }) => repeat)).size === runs.length;
+  const all = runs.flatMap(({ verdicts, repeat, round }, at) =>
+    verdicts.map((warning) => ({
+      warning,
+      round,
+      number: (isNumbered ? repeat : undefined) ?? at + 1,
+    })),
+  );
+  return [...groupBy(all, ({ warning }) => warning.code).values()].flatMap((own) =>
+    own.slice(0, 1).map(({ warning, round, number }) => {
+      if (round !== undefined) return warning;
+      const count = new Set(own.map((one) => one.number)).size;
+      const share =
+        count === runs.length ? 'Every run has' : `${count} of the ${runs.length} runs have`;
+      const others = count === 1 ? ' only.' : `. ${share} this warning.`;
+      return { ...warning, message: `${warning.message} This describes run ${number}${others}` };
+    }),
+  );
 }
 
 /** The percentile of several runs together lies between the lowest and the highest of their own. */

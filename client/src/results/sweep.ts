@@ -9,6 +9,12 @@ import { isBroken, mergeRuns, setupKey, listPointRuns } from './repeats';
 /** The axis of a curve's steps, which are percentages of its top and no loop. */
 const CURVE_AXIS = 'load';
 
+/** As multiples of the knee's IOPS. A single queue has its knee at half of its maximum. */
+const MOST_BEYOND_KNEE = { smooth: 2.2, uneven: 1.25 };
+
+/** Beyond a true knee, the ratio of IOPS to latency does not rise again by this factor. */
+const UNEVEN_RISE = 1.1;
+
 export interface MergedPoint {
   /** With the figures of all its runs. */
   readonly point: Point;
@@ -146,15 +152,31 @@ function changesOnlyLoad(
 
 /**
  * The point with the most IOPS for its latency: beyond it, latency rises faster than IOPS do.
- * Absent where the curve has not bent yet, or has too few points to tell.
+ * Absent where the curve has not bent yet, has too few points to tell, or has no clear knee.
  */
-export function findKnee<T extends SweepEntry>({
-  entries,
-}: Pick<Curve<T>, 'entries'>): T | undefined {
-  const powerOf = ({ point: { metrics } }: T): number =>
-    (metrics.iops ?? 0) / (metrics.latencyMs ?? Infinity);
-  const [best] = entries.toSorted((a, b) => powerOf(b) - powerOf(a));
-  return entries.length < 3 || best === entries.at(-1) ? undefined : best;
+export function findKnee<T extends SweepEntry>(curve: Pick<Curve<T>, 'entries'>): T | undefined {
+  return isKneeUnclear(curve) ? undefined : listFromBestRatio(curve)[0];
+}
+
+/** A later point has too many IOPS to say that mainly latency rises beyond the best ratio. */
+export function isKneeUnclear(curve: Pick<Curve<SweepEntry>, 'entries'>): boolean {
+  const onward = listFromBestRatio(curve);
+  const [atBest, ...later] = onward.map(({ point }) => point.metrics.iops ?? 0);
+  if (atBest === undefined) return false;
+  const ratios = onward.map(iopsPerLatency);
+  const isUneven = ratios.some((ratio, at) => ratio > UNEVEN_RISE * (ratios[at - 1] ?? Infinity));
+  return Math.max(...later) > atBest * MOST_BEYOND_KNEE[isUneven ? 'uneven' : 'smooth'];
+}
+
+/** The point with the best ratio and those after it. None if it is the last, or there are too few. */
+function listFromBestRatio<T extends SweepEntry>({ entries }: Pick<Curve<T>, 'entries'>): T[] {
+  const ratios = entries.map(iopsPerLatency);
+  const onward = entries.slice(ratios.indexOf(Math.max(...ratios)));
+  return entries.length < 3 || onward.length < 2 ? [] : onward;
+}
+
+function iopsPerLatency({ point: { metrics } }: SweepEntry): number {
+  return (metrics.iops ?? 0) / (metrics.latencyMs ?? Infinity);
 }
 
 /** The measured point with the most IOPS whose mean latency is within a limit. None is guessed. */

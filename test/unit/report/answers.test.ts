@@ -5,7 +5,7 @@ import { rdHover } from '#report/markdown/hover';
 import { renderMarkdown } from '#report/markdown/report';
 import { buildReport } from '#report/model';
 import { listChecks } from '#report/model/checks';
-import { runOutline } from '#report/runEntry';
+import { needsAttention, runOutline } from '#report/runEntry';
 import { answersInline, rdInline } from '#report/text/inline';
 import { recordText } from '#report/text/record';
 import { matchResults } from '#results/match';
@@ -157,6 +157,13 @@ describe('a steady state', () => {
     expect(JSON.stringify(view.conclusion)).not.toMatch(/9k|9,000/);
   });
 
+  it('is mentioned once, after the answer to a requirement', () => {
+    const both = profile('steady rounds=7\n# benchlens-require iops>=1');
+    const line = inline(both, run(both, [7000, 6000, 5000, 4000, 3000, 2000, 1000])).text;
+    expect(line).toMatch(/^⚠ 3k IOPS · \? NOT JUDGED iops>=1 · NOT steady after 7 rounds/);
+    expect(line.match(/steady/g)).toHaveLength(1);
+  });
+
   it('says plainly that it was not reached', () => {
     const falling = run(text, [7000, 6000, 5000, 4000, 3000, 2000, 1000]);
     expect(inline(text, falling)).toMatchObject({
@@ -217,6 +224,58 @@ describe('a search', () => {
       /\. Quality warning: this answer may be misleading, because in its trials the target's CPU was very busy\.$/,
     );
     if (!isFound) expect(inline(text, record).text).toContain('p99<=2ms · ⚠ CPU-bound · ');
+  });
+
+  it('says that a pass was not repeated, and that low rates were slower than full speed', () => {
+    const record = searched(text, false);
+    const trial = (askedIops, ms) => ({
+      askedIops,
+      passed: ms <= 2,
+      metrics: { iops: askedIops ?? 40_000 },
+      actuals: [ms],
+    });
+    const textOf = (...trials) =>
+      recordText({ ...record, answers: [{ ...record.answers[0], trials }] });
+    expect(textOf(trial(undefined, 5), trial(1230, 1), trial(2000, 35), trial(1230, 47))).toMatch(
+      /not reliably meet .* It passed once, at 1.23k IOPS, but not when the trial was repeated\. Latency was higher at low rates.*power saving/,
+    );
+    expect(textOf(trial(undefined, 5), trial(1230, 3))).not.toMatch(/reliably|unusual/);
+  });
+
+  it('is kept apart from the figures and checks of another rd', () => {
+    const search = searched(text, false);
+    search.points[0].verdicts = [
+      { code: 'rate-missed' },
+      { code: 'idle-threads', message: 'Idle.', remedy: 'Look.' },
+    ];
+    const other = run(
+      profile('require iops>=800', 'rd=other,wd=w,iorate=max,elapsed=30,threads=1'),
+      [4000],
+    );
+    const checksOf = ({ view }) => view.conclusion.remarks.find((one) => /no problem/.test(one));
+    const record = {
+      ...other,
+      points: [...other.points, ...search.points],
+      answers: [...search.answers, ...other.answers],
+    };
+    const { view } = report(record);
+    expect(view.conclusion.text).toMatch(/^PASS/);
+    expect(view.conclusion.tiles[0].detail).toBe('of the point "other threads=1"');
+    expect(checksOf(report(other))).toContain('thread');
+    expect(checksOf({ view })).not.toContain('thread');
+    expect(view.noteGroups[0]).toMatchObject({
+      items: ['r, in a trial of its search: Idle.'],
+      remedies: ['Look.'],
+    });
+    const warned = {
+      ...other,
+      points: [{ ...other.points[0], verdicts: [{ code: 'client-cpu' }] }],
+    };
+    expect([other, warned, record].map((one) => needsAttention([one]))).toEqual([
+      false,
+      true,
+      true,
+    ]);
   });
 
   it('does not show an earlier rate once no rate passes', () => {

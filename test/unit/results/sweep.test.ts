@@ -4,6 +4,8 @@ import { rdInline, workloadInline } from '#report/text/inline';
 import { compareWithBaseline } from '#results/compare/baseline';
 import { findBaseline } from '#results/compare/sides';
 import { matchResults } from '#results/match';
+import { listingText, recordText } from '#report/text/record';
+import { buildReport } from '#report/model';
 import { findCurves, findKnee, mergeRepeats, findBestWithinLatency } from '#results/sweep';
 import { DIRECT, simulated } from '#test/support/simulated';
 import { planned } from '#test/support/records';
@@ -20,7 +22,8 @@ function shown(text, records) {
   const baseline = findBaseline(newestFirst, 'p.vdb');
   const standing = baseline && compareWithBaseline(results[0], baseline, newestFirst);
   const hover = rdHover(results[0], Date.now(), standing).replace(/\\|&emsp;/g, '');
-  return { results, hover, inline: rdInline(results[0], standing).text };
+  const { text: inline, state } = rdInline(results[0], standing);
+  return { results, hover, inline, state };
 }
 
 describe('A curve', () => {
@@ -35,6 +38,29 @@ describe('A curve', () => {
       { threads: 8, xfersize: 4096 },
       { threads: 8, xfersize: 8192 },
     ]);
+  });
+
+  it.each([
+    ['far more IOPS later', [12_400, 13_000, 20_000, 30_000, 40_000, 44_500]],
+    ['over twice the IOPS later', [4000, 7180, 9000, 12_000, 16_200, 15_000]],
+    ['a dip and a recovery', [10_000, 6000, 16_000, 17_000, 18_000, 18_000]],
+  ])('has no clear knee in any view with %s', (_, rates) => {
+    const text = profile('iorate=max,forthreads=(1-32,d)');
+    const record = simulated(text, ({ loops }) => ({ iops: rates[Math.log2(loops.threads)] }));
+    for (const view of [recordText(record), shown(text, [record]).hover]) {
+      expect(view).toContain('no clear knee');
+      expect(view).not.toMatch(/The knee is|knee\)/);
+    }
+    const { view } = buildReport({ sides: [{ name: 'A', records: [record] }], profiles: [] });
+    expect(view.sweeps[0].curves).toMatchObject([{ knee: undefined, isKneeUnclear: true }]);
+  });
+
+  it('of a single queue has its knee at half of its maximum', () => {
+    const [curve] = curvesIn('iorate=curve,curve=(10-90,10)', ({ rd }) => {
+      const load = Number(/\d+/.exec(rd)?.[0] ?? 99) / 100;
+      return { iops: 1000 * load, latencyMs: 1 / (1 - load) };
+    });
+    expect(findKnee(curve).point.name).toBe('r_(50%)');
   });
 
   it('has no knee before it bends', () => {
@@ -95,6 +121,28 @@ describe('After its line, a result has', () => {
     expect(hover).toContain(
       'Compared with the baseline A: better. The change in IOPS is +4% ± 1.2%, from 3 runs against 3 of the baseline.',
     );
+  });
+
+  it('a loss against the baseline in the warning colour', () => {
+    const once = (iops) => simulated(text, () => ({ iops }));
+    const states = [thrice(900), once(430), once(990), thrice(1100)].map(
+      (record) => shown(text, [baseline, record]).state,
+    );
+    expect(states).toEqual(['warning', 'warning', 'current', 'current']);
+  });
+
+  it('the spread of its repeats, and the run that a warning is about', () => {
+    const record = simulated(text, ({ repeat }) => ({ iops: repeat * 1000 }), {
+      request: { repeat: 3 },
+    });
+    record.points[1].verdicts = [{ code: 'not-steady', message: 'It varied.' }];
+    const { hover } = shown(text, [record]);
+    expect(hover).toContain('The 3 runs measured 1,000 to 3,000 IOPS, a spread of 100%.');
+    expect(hover).toContain('It varied. This describes run 2 only.');
+    expect(listingText([record], 0)).toMatch(/not steady +1 +3 +2k$/m);
+    const resumed = { ...record, id: 'first', status: 'cancelled', points: [] };
+    const rows = listingText([{ ...record, resumes: 'first' }, resumed], 0);
+    expect(rows).toMatch(/cancelled.* 1 +3 +2k$/m);
   });
 
   it('no change against a baseline whose label it shares', () => {

@@ -5,7 +5,7 @@ import { groupBy } from '#common/lists';
 import type { RunStatus } from '#common/record';
 import { counted } from '#common/words';
 import { listChainAnswers, listWorst, splitAnswers } from '#report/answers';
-import { runDetails, runOutline, runTitle } from '#report/runEntry';
+import { needsAttention, runDetails, runOutline, runTitle } from '#report/runEntry';
 import { indexResumeChains } from '#results/repeats';
 import type { Store, StoredRecord } from '#results/store';
 import type { RecordCache } from '#results/store/recordCache';
@@ -28,10 +28,11 @@ const ICONS: Readonly<Record<RunStatus, readonly [string, string]>> = {
 
 /** A run that completed must not look passed where a requirement did not pass. */
 const REQUIREMENT_ICONS = {
-  pass: ICONS.completed,
   fail: ['close', 'testing.iconFailed'],
   'not-judged': ['question', 'testing.iconQueued'],
 } as const;
+
+const WARNING_ICON = ['warning', 'list.warningForeground'] as const;
 
 export interface RunNode {
   readonly store: Store;
@@ -110,9 +111,7 @@ function groupItem({ id, title, runs, isOpen, icon }: GroupNode): TreeItem {
 
 function runItem({ store, record, chain }: RunNode): TreeItem {
   const { id, status, imported, baselineSince } = record;
-  const [worst] = listWorst(splitAnswers(listChainAnswers(chain ?? [record])).require);
-  const isJudged = worst && status === 'completed' && !record.request.smoke;
-  const [icon, colour] = isJudged ? REQUIREMENT_ICONS[worst.status] : ICONS[status];
+  const [icon, colour] = chooseIcon(record, chain ?? [record]);
   const traits = [
     'run',
     status === 'running' ? 'going' : 'over',
@@ -129,6 +128,16 @@ function runItem({ store, record, chain }: RunNode): TreeItem {
     contextValue: traits.join(' '),
     command: { title: 'Open', command: 'benchlens.openResult', arguments: [store.folderOf(id)] },
   });
+}
+
+function chooseIcon(
+  { status, request }: StoredRecord,
+  chain: readonly StoredRecord[],
+): readonly [string, string] {
+  if (status !== 'completed' || request.smoke) return ICONS[status];
+  const [worst] = listWorst(splitAnswers(listChainAnswers(chain)).require);
+  if (worst && worst.status !== 'pass') return REQUIREMENT_ICONS[worst.status];
+  return needsAttention(chain) ? WARNING_ICON : ICONS.completed;
 }
 
 /** Labels and paths often differ only at their end. */

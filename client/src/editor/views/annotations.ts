@@ -21,6 +21,7 @@ import { matchRequirements, type RdAnswers } from '#results/match/answers';
 import { findCustomResult, type CustomResult } from '#results/match/custom';
 import type { AttachedTarget } from '#results/match/identity';
 import { readPercentiles } from '#results/match/measurements';
+import type { ProfileNamer } from '#results/store/renames';
 import { diskPathOf, fileOf } from '../paths';
 import type { OpenProfile } from '../profiles';
 import type { MatchedResults } from '../records';
@@ -127,7 +128,11 @@ function listCustomAnnotations(
   if (path === undefined) return [];
   const records = services.records.listInSameStore(path);
   const target = findAttachedTarget(profile, services);
-  const context = { profile: services.records.storeFor(path).profileName(path), target };
+  const store = services.records.storeFor(path);
+  // Following renames reads the disk, so it waits until a record of another profile needs it.
+  let namer: ProfileNamer | undefined;
+  const nameOf: ProfileNamer = (record) => (namer ??= services.records.profileNamer(store))(record);
+  const context = { profile: store.profileName(path), target, nameOf };
   const findLive = liveFinder(profile, services);
   // Only `places` move along with edits, so any other span holds only for the planned text.
   const whole = profile.planning?.plan && custom.findWholeResult(plan);

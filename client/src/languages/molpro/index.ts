@@ -20,6 +20,8 @@ const TEST_NAMES = new Map([
 ]);
 const WAITING =
   '"Waited" is the elapsed time minus the CPU time. A faster disk can save at most this much.';
+const OTHER_CPU =
+  '"Other CPU" is CPU time that Molpro counts in no step, such as its start-up. It is also subtracted from the elapsed time.';
 
 export const molpro: ClientAdapter = {
   fileKind: 'Molpro input',
@@ -137,7 +139,8 @@ function details(group: PointGroup): TextBlock[] {
     const figures = [jobText(first.metrics), place && `scratch ${place}`]
       .filter(Boolean)
       .join(' · ');
-    return [figures, ...tables.filter(({ rows }) => rows.length > 0), WAITING];
+    const note = steps.some(otherCpuSec) ? `${WAITING} ${OTHER_CPU}` : WAITING;
+    return [figures, ...tables.filter(({ rows }) => rows.length > 0), note];
   }
   const slowdowns = points.flatMap((point) => {
     const slowdown = slowdownText(point, group);
@@ -173,11 +176,20 @@ function figureCells(test: string, figures: Metrics): string[] {
 }
 
 function timingTable(title: string, entries: readonly TimedStep[]): Table {
-  const rows = entries.map(({ name, cpuSec, elapsedSec, waitedSec }) => [
-    name,
-    ...[cpuSec, elapsedSec, waitedSec].map(timeCell),
-  ]);
-  return { header: [title, 'CPU', 'Elapsed', 'Waited'], rows, firstFigure: 1 };
+  const hasOther = entries.some(otherCpuSec);
+  const rows = entries.map((entry) => {
+    const { name, cpuSec, elapsedSec, waitedSec } = entry;
+    const other = hasOther ? [otherCpuSec(entry)] : [];
+    return [name, ...[cpuSec, ...other, elapsedSec, waitedSec].map(timeCell)];
+  });
+  const header = [title, 'CPU', ...(hasOther ? ['Other CPU'] : []), 'Elapsed', 'Waited'];
+  return { header, rows, firstFigure: 1 };
+}
+
+/** A step's wait is taken from the job's total CPU time, which can grow by more than the step's own. */
+function otherCpuSec({ cpuSec, elapsedSec, waitedSec }: TimedStep): number | undefined {
+  if (cpuSec === undefined || elapsedSec === undefined || waitedSec === undefined) return undefined;
+  return Math.max(0, Number((elapsedSec - cpuSec - waitedSec).toFixed(2)));
 }
 
 function sizesText({ parameters: { rd } }: Point, record: RunRecord): string {

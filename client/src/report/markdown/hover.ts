@@ -12,9 +12,12 @@ import type { RdAnswers } from '#results/match/answers';
 import { isWhole, type Measurement } from '#results/match/measurements';
 import { isCacheMeasured } from '#results/quality/pageCache';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
+import { isKneeUnclear } from '#results/sweep';
 import { vsBaselineText, baselineSentences } from '../baseline';
 import { deviceSentence } from '../devices';
 import { KNEE_MEANING, ageText, measuredAge, pointMeasuredBy, sparkline } from '../figures';
+import { UNCLEAR_KNEE } from '../figures';
+import { measureSpread } from '../model/spread';
 import {
   BLANK,
   buildTable,
@@ -52,6 +55,7 @@ export function rdHover(
   const isSweep = plannedPoints > 1;
   const sentences = peak
     ? [
+        ...describeSpread(measurements, isSweep),
         ...(vsBaseline ? baselineSentences(vsBaseline, peak.point) : []),
         ...describeTrend(peak, isSweep, now),
       ]
@@ -157,6 +161,21 @@ function pointMarkdown([one]: readonly Measurement[]): string {
   return [rate, ...known, incompleteText(one)].filter(Boolean).join(' · ');
 }
 
+/** Of a sweep, only the point whose runs differ most. */
+function describeSpread(measurements: readonly Measurement[], isSweep: boolean): string[] {
+  const spreads = measurements.flatMap((one) => {
+    const spread = measureSpread(one.repeatPoints.map((point) => ({ point })));
+    return spread ? { one, ...spread } : [];
+  });
+  const [widest] = spreads.toSorted((a, b) => (b.value ?? 0) - (a.value ?? 0));
+  if (!widest) return [];
+  const { one, detail, text } = widest;
+  const subject = isSweep
+    ? `The runs differ most at ${pointLabel(one)}, where they`
+    : `The ${one.repeats} runs`;
+  return [`${subject} measured ${detail} ${rateUnit(one.point)}, a spread of ${text}.`];
+}
+
 function describeTrend(peak: Measurement, isSweep: boolean, now: number): string[] {
   const { trend = [] } = peak;
   const rates = trend.map(({ point }) => point.metrics.iops ?? 0);
@@ -199,7 +218,8 @@ function buildSweepTable(
   vsBaseline: BaselineComparison | undefined,
 ): string[] {
   const peak = findPeak(measurements);
-  const knees = new Set(findCurves(measurements.filter(isWhole)).map(findKnee));
+  const curves = findCurves(measurements.filter(isWhole));
+  const knees = new Set(curves.map(findKnee));
   const changes = vsBaseline?.isBaseline ? undefined : vsBaseline?.points;
   const shown = measurements.filter((one, index) => index < MOST.rows || one === peak);
   const nameOf = (one: Measurement): string => {
@@ -226,6 +246,11 @@ function buildSweepTable(
     tableAsMarkdown(table),
     ...(hidden > 0 ? [`And ${counted(hidden, 'more point')}.`] : []),
     ...(shown.some((one) => knees.has(one)) ? [KNEE_MEANING] : []),
+    ...(curves.some(isKneeUnclear)
+      ? [
+          `${curves.length > 1 ? 'Not every curve has a' : 'There is no'} clear knee. ${UNCLEAR_KNEE}`,
+        ]
+      : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 // The answers to directives in a report: its first section, its conclusion and its checks.
 import { uniqueBy } from '#common/lists';
 import { loopsText } from '#common/plan/valueText';
-import type { Point } from '#common/record';
+import type { Point, QualityWarning } from '#common/record';
 import type { Answer, SearchAnswer, SteadyAnswer } from '#common/record/answers';
 import type { Side } from '#results/compare/comparison';
 import { indexResumeChains } from '#results/repeats';
@@ -13,6 +13,7 @@ import {
   listChainAnswers,
   listSearchedFigures,
   listSentences,
+  listTrialWarnings,
   measuredWithMargin,
   preparationTable,
   requireNote,
@@ -26,6 +27,7 @@ import {
   trialTable,
 } from '../answers';
 import type { CiCheck } from './checks';
+import type { PointEntry } from './entries';
 import type { AnswerSection, Conclusion, RoundsChart, TrialsChart } from './view';
 
 const TONES = { good: 'better', bad: 'worse', doubtful: 'mixed' } as const;
@@ -61,7 +63,7 @@ export function buildAnswerSections(sides: readonly Side[]): AnswerSection[] {
 export function withAnswers(
   conclusion: Conclusion,
   sides: readonly Side[],
-  pointCount: number,
+  entries: readonly PointEntry[],
 ): Conclusion {
   const all = sides.map((side) => ({ name: side.name, runs: listAnsweredRuns(side) }));
   const sentences = all.flatMap(({ name, runs }) => {
@@ -73,16 +75,33 @@ export function withAnswers(
   if (text === undefined || !outcome) return conclusion;
   const more = sentences.length > MOST.sentences ? ['The other answers are listed below.'] : [];
   // One point has its figures in the tiles. Tiles for the peaks of several would hide the answers.
-  const peak = pointCount > 1 ? [conclusion.text] : [];
+  const peak = entries.length > 1 ? [conclusion.text] : [];
   if (sides.length > 1)
     return { ...conclusion, remarks: [text, ...others, ...more, ...conclusion.remarks] };
+  // The answers may be about other rds, so the tiles name their point.
+  const tiles = conclusion.tiles.map((tile) => ({
+    ...tile,
+    detail: tile.detail || (entries[0] ? `of the point "${entries[0].title}"` : ''),
+  }));
   return {
     ...conclusion,
     text,
-    tiles: pointCount > 1 ? [] : conclusion.tiles,
+    tiles: entries.length > 1 ? [] : tiles,
     tone: outcome === 'good' ? (conclusion.tone ?? 'better') : TONES[outcome],
     remarks: [...others, ...more, ...peak, ...conclusion.remarks],
   };
+}
+
+/** The quality warnings that the answers of a side's searches mention, with the title of each search. */
+export function listSearchWarnings(side: Side): (QualityWarning & { readonly title: string })[] {
+  const runs = listAnsweredRuns(side);
+  const points = listLatestPoints(runs);
+  return splitAnswers(pickAnswers(runs)).search.flatMap((answer) =>
+    listTrialWarnings(answer, points).map((warning) => ({
+      ...warning,
+      title: answerTitle(answer),
+    })),
+  );
 }
 
 /** Only a pass lets `run` succeed, so a requirement that was not judged is an error here. */

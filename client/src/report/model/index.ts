@@ -8,7 +8,7 @@ import { reportGate, type GateReport } from '#results/compare/gate';
 import { findCoverage } from '#results/quality';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';
-import { buildAnswerSections, withAnswers } from './answers';
+import { buildAnswerSections, listSearchWarnings, withAnswers } from './answers';
 import { collectNotes } from './notes';
 import { buildChangeTable, buildComparisonView, listComparedRows } from './comparison';
 import { adapterFor } from '#languages';
@@ -78,6 +78,7 @@ export function buildReport(
       : undefined;
   const coverage = findCoverage(
     entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
+    sides.flatMap(listSearchWarnings),
   );
   const conclusion = withValidation(
     comparison
@@ -85,7 +86,7 @@ export function buildReport(
       : withAnswers(
           buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
           sides,
-          entries.length,
+          entries,
         ),
     sides,
   );

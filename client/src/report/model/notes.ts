@@ -7,6 +7,7 @@ import { sideTitle } from '#results/compare/wording';
 import { shownWarnings, warningTitle, type CheckCoverage } from '#results/quality';
 import { pointTitle } from '#languages';
 import { groupByCode } from '../qualityWarnings';
+import { listSearchWarnings } from './answers';
 import { listShownRuns } from './entries';
 import type { NoteGroup } from './view';
 
@@ -72,17 +73,25 @@ export function describeUnmatched(comparison: Comparison): string[] {
 }
 
 function groupWarnings(sides: readonly Side[]): NoteGroup[] {
-  const all = sides.flatMap(({ name, records }) =>
+  const ofPoints = sides.flatMap(({ name, records }) =>
     [
       ...listShownRuns({ name, records }).map(({ point }) => point),
       ...records.flatMap(({ points }) => points.filter(({ benchmark }) => benchmark)),
     ].flatMap((point) => {
       const title = pointTitle(point);
       const place = sides.length > 1 ? `${name}, ${title}` : title;
-      return shownWarnings(point).map((warning) => ({ ...warning, title, place }));
+      const isRepeated = records.some(({ request }) => (request.repeat ?? 1) > 1);
+      const run = isRepeated && point.repeat ? `, run ${point.repeat}` : '';
+      return shownWarnings(point).map((warning) => ({ ...warning, title, place, run }));
     }),
   );
-  return groupByCode(all).map(([code, own]) => {
+  const ofTrials = sides.flatMap((side) =>
+    listSearchWarnings(side).map((warning) => {
+      const place = sides.length > 1 ? `${side.name}, ${warning.title}` : warning.title;
+      return { ...warning, place, run: ', in a trial of its search' };
+    }),
+  );
+  return groupByCode([...ofTrials, ...ofPoints]).map(([code, own]) => {
     const places = uniqueBy(own, ({ place }) => place);
     const shown = places.slice(0, MOST_EXAMPLES);
     const rest = places.length - shown.length;
@@ -90,7 +99,7 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
     return {
       title: `${capitalize(warningTitle({ code }))}: ${points}`,
       items: [
-        ...shown.map(({ place, message }) => `${place}: ${message}`),
+        ...shown.map(({ place, run, message }) => `${place}${run}: ${message}`),
         ...(rest > 0 ? [`The tables mark ${rest} more.`] : []),
       ],
       remedies: [...new Set(shown.flatMap(({ remedy }) => remedy ?? []))],

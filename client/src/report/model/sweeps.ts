@@ -4,6 +4,7 @@ import type { Loops } from '#common/plan';
 import { IS_HIGHER_BETTER, findTies } from '#results/compare/figures';
 import type { Point } from '#common/record';
 import { findAxes, sweepCoordinates, findCurves, findKnee, type Axis } from '#results/sweep';
+import { isKneeUnclear } from '#results/sweep';
 import { OUTCOME_WORDS } from '#results/compare/changeText';
 import { adapterFor } from '#languages';
 import { measuredBy } from '../figures';
@@ -137,11 +138,13 @@ function buildFigureCells(
 
 function buildCurves(shown: readonly SideSweepPoint[], side: number): CurveView[] {
   return findCurves(shown).map(({ axis, loops, entries }) => {
-    const knee = findKnee({ entries: entries.filter(({ measured }) => measured.isValid) });
+    const valid = { entries: entries.filter(({ measured }) => measured.isValid) };
+    const knee = findKnee(valid);
     return {
       side,
       at: toPosition(loops),
       knee: knee && entries.indexOf(knee),
+      isKneeUnclear: isKneeUnclear(valid),
       steps: entries.map(({ entry, measured, point }) => ({
         point: entry.key,
         label: `${axis}=${valueText(axis, sweepCoordinates(point)[axis])}`,

@@ -169,6 +169,8 @@ export interface CurveView {
   readonly steps: readonly CurveStep[];
   /** The position of the knee among them. */
   readonly knee: number | undefined;
+  /** It has no knee because IOPS still rise a lot beyond the best ratio of IOPS to latency. */
+  readonly isKneeUnclear: boolean;
 }
 
 export interface CurveStep {

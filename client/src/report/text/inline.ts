@@ -7,6 +7,8 @@ import { listed } from '#common/words';
 import { describePoint, adapterFor, adapterForPoint, rateUnit } from '#languages';
 import type { CustomResults, DefinitionRef } from '#languages/adapter';
 import type { BaselineComparison } from '#results/compare/baseline';
+import { shownOutcome } from '#results/compare/changeText';
+import { IS_HIGHER_BETTER, SUSPECT_PCT } from '#results/compare/figures';
 import type { RdResult } from '#results/match';
 import type { RdAnswers } from '#results/match/answers';
 import { isWhole, type Measurement } from '#results/match/measurements';
@@ -26,7 +28,8 @@ export interface InlineText {
   readonly brief?: string;
   readonly text: string;
   /**
-   * `warning`: it has a quality warning, or its run did not measure or answer all that it should have.
+   * `warning`: it has a quality warning or a loss against the baseline, or its run did not measure
+   * or answer all that it should have.
    * `failed`: a requirement is not met, or no rate passed a search.
    */
   readonly state: 'current' | 'warning' | 'failed' | 'stale' | 'live';
@@ -41,7 +44,11 @@ export function rdInline(
   const peak = findPeak(result.measurements);
   if (!peak) return undefined;
   const points = result.measurements.map(({ point }) => point);
-  const warnings = summarizeWarnings(points).map(({ title }) => title);
+  const warnings = summarizeWarnings(points);
+  const saysNotSteady = answers?.steady.some(({ reached }) => !reached);
+  const titles = warnings
+    .filter(({ code }) => !saysNotSteady || code !== 'steady-not-reached')
+    .map(({ title }) => title);
   const searched = answers && searchText(answers, rateUnit(peak.point));
   const [figure, ...rest] = searched
     ? [searched]
@@ -50,13 +57,27 @@ export function rdInline(
       : sweepParts(peak, result);
   const inline = buildInline(result, peak, [
     // A narrow window cuts the end of the line off.
-    warnings.length > 0 ? `⚠ ${figure} · ${warnings.join(', ')}` : (figure ?? ''),
+    warnings.length > 0 ? `⚠ ${figure}` : (figure ?? ''),
     ...(answers ? listAnswerParts(answers) : []),
+    titles.join(', '),
     ...rest,
     summarizeValidation(points)?.short ?? '',
     vsBaseline ? baselineInline(vsBaseline, peak.point) : '',
   ]);
-  return withOutcome(inline, answers);
+  const isLoss = inline.state === 'current' && vsBaseline && hasLoss(vsBaseline);
+  return withOutcome(isLoss ? { ...inline, state: 'warning' } : inline, answers);
+}
+
+/** A significant loss, or an inconclusive one that is larger than ordinary noise. */
+function hasLoss(vsBaseline: BaselineComparison): boolean {
+  if (vsBaseline.isBaseline) return false;
+  return [...vsBaseline.points.values()].some(({ verdict, figure, change }) => {
+    const outcome = shownOutcome(verdict, change);
+    const lossPct = IS_HIGHER_BETTER[figure] ? -change.changePct : change.changePct;
+    return outcome === 'cannot-tell'
+      ? lossPct > SUSPECT_PCT
+      : outcome === 'worse' || outcome === 'mixed';
+  });
 }
 
 /** For an rd without a result: a preparation, or a search in which no rate passed. */
@@ -89,8 +110,8 @@ export function answersInline(answers: RdAnswers, unit: string): InlineText | un
 export function listAnswerParts({ require, steady, isIncomplete }: RdAnswers): string[] {
   const isShown = !isIncomplete || listWorst(require)[0]?.status === 'fail';
   return [
-    steadyShort(steady),
     isShown ? requireShort(require) : '',
+    steadyShort(steady),
     isIncomplete ? '? not answered yet: run again' : '',
   ].filter(Boolean);
 }

@@ -1,9 +1,15 @@
 import { groupBy, sumBy } from '#common/lists';
-import { counted, durationText, sizeText } from '#common/words';
+import { counted, durationText, listed, sizeText } from '#common/words';
 import { indexResumeChains } from '#results/repeats';
 import type { Point } from '#common/record';
 import type { StoredRecord } from '#results/store';
-import { findCurves, findKnee, mergeRepeats } from '#results/sweep';
+import {
+  findCurves,
+  findKnee,
+  isKneeUnclear,
+  mergeRepeats,
+  mergeResumedRepeats,
+} from '#results/sweep';
 import type { LivePoint } from '#run/collector';
 import type { Setup } from '#run/engines/engine';
 import type { Job } from '#run/job';
@@ -20,7 +26,7 @@ import {
   trialTable,
 } from '../answers';
 import { benchmarkView } from '../benchmark';
-import { summarizeWarnings } from '../qualityWarnings';
+import { listRunWarnings, summarizeWarnings } from '../qualityWarnings';
 import { engineTitle } from '#results/tools';
 import { compact } from '#common/numberText';
 import {
@@ -32,6 +38,7 @@ import {
   impreciseDateText,
   keptFileNotes,
   KNEE_MEANING,
+  UNCLEAR_KNEE,
 } from '../figures';
 import { buildDeviceSummary, listDeviceLines } from '../devices';
 import { customText } from '../customResults';
@@ -118,7 +125,12 @@ function pointBlocks(record: StoredRecord): string[] {
   );
   const merged = mergeRepeats(measured);
   const byRd = groupBy(merged, ({ point }) => point.rd);
-  const knees = [...byRd.values()].flatMap(findCurves).flatMap((curve) => {
+  const curves = [...byRd.values()].flatMap(findCurves);
+  const unclear = curves.filter(isKneeUnclear).map(({ loops, entries }) => {
+    const title = `${entries[0]?.point.rd ?? ''} ${loopsText(loops)}`.trim();
+    return `The curve of "${title}" has no clear knee.`;
+  });
+  const knees = curves.flatMap((curve) => {
     const knee = findKnee(curve)?.point;
     return knee
       ? `The knee is at the point "${pointTitle(knee)}": ${headline(knee.metrics, rateUnit(knee))}.`
@@ -134,6 +146,7 @@ function pointBlocks(record: StoredRecord): string[] {
       ? `What the device did, by the kernel's counters:\n${tableAsText(devices)}`
       : listDeviceLines(mergedPoints, record).join('\n'),
     [...knees, ...(knees.length > 0 ? [KNEE_MEANING] : [])].join('\n'),
+    [...unclear, ...(unclear.length > 0 ? [UNCLEAR_KNEE] : [])].join('\n'),
     warnings.map(({ code, text }) => `Warning: ${text} [${code}]`).join('\n'),
   ].filter(Boolean);
 }
@@ -141,8 +154,12 @@ function pointBlocks(record: StoredRecord): string[] {
 export function listingText(records: readonly StoredRecord[], now: number): string {
   const chainOf = indexResumeChains(records);
   const rows = records.map((record) => {
-    const { id, imported, status, label, points, engine, target } = record;
-    const peak = peakRate(chainOf(record));
+    const { id, imported, status, label, engine, target } = record;
+    // All figures of a row include the runs that it resumes or was resumed by.
+    const chain = chainOf(record);
+    const peak = peakRate(chain);
+    const complete = mergeResumedRepeats(chain).filter(({ point }) => point.complete);
+    const repeats = complete.map(({ runs }) => runs.length).toSorted((a, b) => a - b);
     const [worst] = listWorst(splitAnswers(record.answers ?? []).require);
     const remark = record.request.smoke ? 'smoke' : worst && STATUS_WORDS[worst.status].slice(2);
     return [
@@ -152,12 +169,14 @@ export function listingText(records: readonly StoredRecord[], now: number): stri
       imported || target !== 'local' ? sourceText(record) : `${engineTitle(engine)} on ${target}`,
       [label, record.baselineSince && '(baseline)'].filter(Boolean).join(' '),
       impreciseDateText(record) ?? ageText(record.startedAt, now),
-      String(points.filter(({ kind, complete }) => kind === 'measure' && complete).length),
+      listed(listRunWarnings(chain), 'and', 2),
+      String(complete.length),
+      [...new Set([repeats[0], repeats.at(-1)])].join(' to ') || '–',
       peak === undefined ? '–' : compact(peak),
     ];
   });
-  const words = ['Id', 'Profile', 'Status', 'Measured by', 'Label', 'Started'];
-  const header = [...words, 'Points', 'Peak IOPS'];
+  const words = ['Id', 'Profile', 'Status', 'Measured by', 'Label', 'Started', 'Quality warnings'];
+  const header = [...words, 'Points', 'Repeats', 'Peak IOPS'];
   return tableAsText({ header, rows, firstFigure: words.length });
 }
 

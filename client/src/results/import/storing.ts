@@ -13,7 +13,8 @@ const LARGEST_COPY = 16 * 1024 ** 2;
 /** The copies that hold a run's figures. */
 const MAIN_COPIES = ['excerpt.txt', 'out/flatfile.html', 'engine.log'];
 
-const UNDATED = 'The date of the measurement is unknown. The date shown is that of the import.';
+const UNDATED =
+  'The date of the measurement is unknown, so the result is listed as "undated" and sorted by the time of its import.';
 
 export interface StoredImport {
   readonly record: StoredRecord;

@@ -4,7 +4,7 @@ import { fingerprint, type Loops, type Plan, type Run } from '#common/plan';
 import type { Condition, Directives, SteadyDirective } from '#common/plan/directives';
 import type { Point, RunRecord } from '#common/record';
 import type { Answer, RequireAnswer, SearchAnswer, SteadyAnswer } from '#common/record/answers';
-import { makeApplicabilityTest, type MatchContext, type RdResult } from './index';
+import { makeApplicabilityTest, presentProfile, type MatchContext, type RdResult } from './index';
 import { adapterFor } from '#languages';
 
 export interface RdAnswers {
@@ -38,7 +38,7 @@ export function matchAnswers(
   const runsByRd = groupBy(planned, ({ definition }) => definition);
   const resultsByRd = new Map(results.map((result) => [result.rd, result]));
   const applies = makeApplicabilityTest(context, adapterFor(plan).tool);
-  const own = records.filter(({ profile }) => profile === context.profile);
+  const own = records.filter((record) => presentProfile(record, context) === context.profile);
   const match = (directives: Directives): RdAnswers => {
     const runs = runsByRd.get(directives.rd) ?? [];
     const result = resultsByRd.get(directives.rd);

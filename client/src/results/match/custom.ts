@@ -5,7 +5,7 @@ import type { RunRecord } from '#common/record';
 import { adapterFor } from '#languages';
 import type { PointGroup } from '#languages/adapter';
 import { isSameSystem, listRouteChanges, storageChangesSince } from './identity';
-import { findOrigin, type MatchContext } from './index';
+import { findOrigin, presentProfile, type MatchContext } from './index';
 import type { Measurement } from './measurements';
 
 export interface CustomResult extends PointGroup {
@@ -19,12 +19,13 @@ export function findCustomResult(
   plan: Plan,
   name: string,
   records: readonly RunRecord[],
-  { profile, target }: MatchContext,
+  context: MatchContext,
 ): CustomResult | undefined {
+  const { profile, target } = context;
   const candidates = inSameFolder(records, profile)
     .filter(({ language, imported }) => language === plan.language && !imported)
     .flatMap((record): CustomResult[] => {
-      const wanted = { plan, name, isOwnFile: record.profile === profile };
+      const wanted = { plan, name, isOwnFile: presentProfile(record, context) === profile };
       const { points = [], changes = [] } =
         adapterFor(plan).customResults?.selectPoints(record, wanted) ?? {};
       if (!points[0]) return [];
@@ -32,7 +33,7 @@ export function findCustomResult(
         ...listRouteChanges(record, target),
         ...storageChangesSince(record, points[0], target),
       ];
-      const origin = findOrigin({ record, point: points[0] }, { plan, name, profile });
+      const origin = findOrigin({ record, point: points[0] }, { ...context, plan, name });
       const group = groupPoints(record, points, records);
       return [{ ...group, origin, changes: [...changes, ...ofTarget] }];
     });

@@ -33,6 +33,16 @@ export interface MatchContext {
   readonly profile: string;
   /** The attached target, whose results are preferred to equally good ones from elsewhere. */
   readonly target: AttachedTarget | undefined;
+  /** Gives the present name of a record's profile, which may have been renamed since. */
+  readonly nameOf?: ((record: RunRecord) => string) | undefined;
+}
+
+/** What the profile of a record is called now. */
+export function presentProfile(
+  record: RunRecord,
+  { profile, nameOf }: Omit<MatchContext, 'target'>,
+): string {
+  return record.profile === profile || !nameOf ? record.profile : nameOf(record);
 }
 
 /** The last result of each rd that has one. `records` come newest first. */
@@ -89,12 +99,13 @@ export function listImportedRecords({ measurements }: RdResult): RunRecord[] {
 /** Names the other definition that a point was measured as. A renamed one is no other. */
 export function findOrigin(
   { record, point: { rd, name: pointName } }: Pick<Measurement, 'record' | 'point'>,
-  { plan, name, profile }: { plan: Plan; name: string; profile: string },
+  { plan, name, ...context }: { plan: Plan; name: string } & Omit<MatchContext, 'target'>,
 ): string | undefined {
   const title = adapterFor(plan).definitionTitle(rd ?? pointName);
   // An import is already marked as one.
   if (record.imported) return rd === name ? undefined : title;
-  if (record.profile !== profile) return `${title} in ${posix.basename(record.profile)}`;
+  const profile = presentProfile(record, context);
+  if (profile !== context.profile) return `${title} in ${posix.basename(profile)}`;
   return rd !== name && plan.runs.some(({ definition }) => definition === rd) ? title : undefined;
 }
 
@@ -134,7 +145,7 @@ function findCurrentResult(
       candidates[index]?.filter((candidate) => isFromSameSystem(candidate, lead.record)) ?? [];
     const best = pickBest(comparable, rd, context);
     if (!best) return [];
-    const origin = findOrigin(best, { plan, name: rd, profile: context.profile });
+    const origin = findOrigin(best, { ...context, plan, name: rd });
     return [{ ...best, run, origin, trend: buildTrend(best, comparable) }];
   });
   return { rd, measurements, lead, plannedPoints: runs.length };
@@ -186,11 +197,12 @@ function findStaleResult(
 function pickBest(
   candidates: readonly Measurement[],
   rd: string,
-  { profile, target }: MatchContext,
+  context: MatchContext,
 ): Measurement | undefined {
+  const { profile, target } = context;
   // Of two rds with equal settings, such as `before` and `after`, each keeps its own result.
   const isOwn = ({ record, point }: Measurement): number =>
-    Number(record.profile === profile && point.rd === rd);
+    Number(point.rd === rd && presentProfile(record, context) === profile);
   const isNamesake = ({ record, point }: Measurement): number =>
     Number(record.imported !== undefined && point.rd === rd);
   const isAttached = ({ record }: Measurement): number => Number(record.target === target?.name);

@@ -16,6 +16,8 @@ export interface Measurement {
   /** With the figures of all its repeats, also those from before a Resume. */
   readonly point: Point;
   readonly repeats: number;
+  /** The figures of each repeat. */
+  readonly repeatPoints: readonly Point[];
   /** The record, with those that it resumes or was resumed by. */
   readonly chain: readonly RunRecord[];
   readonly completeness: (typeof COMPLETENESS)[number];
@@ -111,7 +113,14 @@ function listMeasurements(records: readonly RunRecord[]): Measurement[] {
       const newer = seen.get(kind) ?? 0;
       seen.set(kind, newer + 1);
       if (newer < LONGEST_TREND)
-        measurements.push({ record, chain, point, repeats: runs.length, completeness });
+        measurements.push({
+          record,
+          chain,
+          point,
+          repeats: runs.length,
+          repeatPoints: runs,
+          completeness,
+        });
     }
   }
   return measurements;

@@ -123,9 +123,13 @@ interface SkippedCheck {
   readonly isPartial: boolean;
 }
 
-/** Takes whole records, since a summary has no intervals. */
+/**
+ * Takes whole records, since a summary has no intervals. A check has not passed if it gave one of
+ * `otherWarnings`, which are shown with these runs.
+ */
 export function findCoverage(
   runs: readonly { readonly point: Point; readonly record: RunRecord }[],
+  otherWarnings: readonly QualityWarning[] = [],
 ): CheckCoverage {
   const checkable = runs.filter(({ point, record }) => isCheckable(point, record));
   const passed: string[] = [];
@@ -143,7 +147,8 @@ export function findCoverage(
     const isPartial = reasons.length < applicable.length;
     for (const reason of new Set(reasons)) unchecked.push({ subject, reason, isPartial });
     const hasPassed = reasons.length === 0 && unwarned.length === applicable.length;
-    if (hasPassed && applicable.length > 0) passed.push(subject);
+    const isWarnedElsewhere = otherWarnings.some((warning) => warning.code === code);
+    if (hasPassed && !isWarnedElsewhere && applicable.length > 0) passed.push(subject);
   }
   return { passed, unchecked };
 }

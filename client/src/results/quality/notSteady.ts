@@ -48,7 +48,7 @@ export const notSteady: QualityCheck = {
     const length = durationText(sumSeconds(windows[0] ?? []));
     return {
       message: `The rate was not steady: over the last five periods of ${length}, ${rateUnit(point)} ${signs.join(', and ')}.`,
-      remedy: `Precondition the device, lengthen ${termsFor(point).warmup} and ${termsFor(point).duration}, and stop other load on it.`,
+      remedy: `Lengthen ${termsFor(point).warmup} and ${termsFor(point).duration}, and stop other load on the device. On an SSD, first fill the test file or area, and run the workload until its rate settles.`,
     };
   },
 };

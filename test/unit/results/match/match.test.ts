@@ -243,6 +243,14 @@ describe('An rd that never ran', () => {
     expect(inline(TWINS, [recorded(TWINS, [100, 200])]).join()).not.toContain('figures of');
   });
 
+  it('follows a profile that was renamed', () => {
+    const records = [recorded(TEXT, [100], { profile: 'old.vdb' })];
+    const originAfter = (name) =>
+      matchResults(planned(TEXT), records, { profile: 'p.vdb', nameOf: () => name })[0]
+        .measurements[0].origin;
+    expect(['p.vdb', 'new.vdb'].map(originAfter)).toEqual([undefined, 'rd=steady in new.vdb']);
+  });
+
   it('names the other profile, and says so where only some points are borrowed', () => {
     expect(inline(TEXT, [recorded(TEXT, [100], { profile: 'old.vdb' })])[0]).toContain(
       'figures of rd=steady in old.vdb',
