@@ -1,6 +1,7 @@
 import { listed } from '#common/words';
 import { MASKING_LIMITS, writeReport } from '#report/export';
 import { WriteError } from '#report/export/saving';
+import { nameSides } from '#report/runEntry';
 import type { Side } from '#results/compare/comparison';
 import { resolveSide } from '#results/compare/sides';
 import type { Listing, Store } from '#results/store';
@@ -27,7 +28,8 @@ export async function report(names: readonly string[], options: ReportOptions): 
     keepsIntervals: true,
     poolsHosts: poolHosts,
   });
-  const sides = names.length > 0 ? named : [findLatest(store, records)];
+  const chosen = names.length > 0 ? named : [findLatest(store, records)];
+  const sides = chosen.length === 1 ? nameSides(chosen, records) : chosen;
 
   const wanted = names.length > 0 ? sides.flatMap((side) => side.records) : records;
   for (const { id } of wanted.filter(({ status }) => status === 'running')) {

@@ -5,7 +5,9 @@ import { counted } from '#common/words';
 import type { PointVsBaseline, BaselineComparison } from '#results/compare/baseline';
 import type { Point } from '#common/record';
 import {
+  CHANCE_NOTE,
   changeText,
+  excludesZeroByChance,
   COUNTED_OUTCOME_WORDS,
   outcomeText,
   shownOutcome,
@@ -31,6 +33,7 @@ export function baselineSentences(vsBaseline: BaselineComparison, shown: Point):
       : outcomes;
   return [
     `Compared with the baseline ${name}: ${figures}.`,
+    ...(own && excludesZeroByChance(own.change) ? [CHANCE_NOTE] : []),
     ...(differences.length > 0
       ? [`The set-up also differs in these ways: ${differencesText(differences, 4)}.`]
       : []),

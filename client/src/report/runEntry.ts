@@ -26,7 +26,14 @@ export function nameSides(sides: readonly Side[], all: readonly StoredRecord[]):
   const namesakes = groupBy(titled, ({ title }) => title);
   const labelled = groupBy(all, ({ label }) => label);
   return titled.map(({ side, record, title }) => {
-    if (!record || sides.length === 1) return side;
+    if (!record) return side;
+    if (sides.length === 1) {
+      const { label } = record;
+      const isOwn = ({ id }: StoredRecord): boolean => side.records.some((own) => own.id === id);
+      return label !== undefined && labelled.get(label)?.every(isOwn)
+        ? { ...side, name: label }
+        : side;
+    }
     const isShared =
       (namesakes.get(title)?.length ?? 0) > 1 ||
       (labelled.get(title)?.length ?? 0) > side.records.length;

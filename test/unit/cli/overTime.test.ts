@@ -61,6 +61,21 @@ describe('last:N', () => {
     expect(answer.points).toMatchObject([{ runs: { a: 3, b: 1 }, verdict: 'within-noise' }]);
   });
 
+  it('names the setting that was edited', async () => {
+    const { points } = simulated(PROFILE.replace('elapsed=2', 'elapsed=3'), () => ({ iops: 1 }));
+    const { answer } = await stored([1000, 1000, { points }]).json('compare', 'last:3', 'n2');
+    expect(answer.error).toMatch(/similar one, n1, .*: elapsed: 2 → 3\. .* new baseline.*: n1$/);
+  });
+
+  it('names device settings that the most similar result lacks, as the history does', async () => {
+    const on = (more) => ({ environment: { devices: [{ name: 'a.dat', ...more }] } });
+    const { json } = stored([on(), { ...on(), engine: 'builtin' }, on({ mountType: 'xfs' })]);
+    const reason = 'device settings: not recorded → recorded';
+    const { error } = (await json('compare', 'last:3', 'n2')).answer;
+    expect(error).toContain(`n0, differs in these ways: ${reason}.`);
+    expect((await json('history', 'p.vdb')).answer[2].differences[0]).toBe(reason);
+  });
+
   it('says why it cannot be used', async () => {
     const { json } = stored([1000, { engineVersion: '3.41' }]);
     const all = [

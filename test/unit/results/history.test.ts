@@ -130,3 +130,11 @@ describe('A history', () => {
     expect(lengths(buildHistory(all, true))).toEqual([3, 1, 1]);
   });
 });
+
+it('A history gives the range of runs that vary widely without a change', () => {
+  const viewOf = (rates) => buildHistoryView('p', buildHistory(nights(rates)), false);
+  const wide = viewOf([10_000, 25_000, 14_000, 21_000, 12_000]);
+  expect(wide.summary).toContain('vary widely at the point "one"');
+  expect(wide.series[0].findings[0]).toContain('IOPS ranged from 10,000 to 25,000');
+  expect(viewOf([1000, 1020, 990]).summary).toBe('No significant change was found.');
+});

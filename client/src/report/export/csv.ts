@@ -116,9 +116,11 @@ function comparedRows(
     const figures = FIGURE_NAMES.filter(([name]) => name !== 'elapsedSec' || !hasRates).flatMap(
       ([name]) => {
         const change = compared?.changes[name];
+        // The change must follow from the two figures beside it.
+        const exact = change?.atLeast ? undefined : change;
         const cells = {
-          a: a?.point.metrics[name],
-          b: b?.point.metrics[name],
+          a: exact?.a ?? a?.point.metrics[name],
+          b: exact?.b ?? b?.point.metrics[name],
           [change?.atLeast ? 'leastChangePct' : 'changePct']: change?.changePct,
           lowPct: change?.intervalPct?.[0],
           highPct: change?.intervalPct?.[1],
@@ -141,6 +143,7 @@ function comparedRows(
       ...names,
       verdict: compared?.verdict ?? 'not-compared',
       ...Object.fromEntries([...figures, ...bySide]),
+      means: comparison.paired && compared && 'geometric',
     };
   });
 }

@@ -1,7 +1,9 @@
 // A report as Markdown, for a CI job's summary or a merge request. It has no charts.
+import { latencyText } from '#common/numberText';
 import type { Table } from '#common/table';
 import { toPlainTable } from '../model/tables';
-import type { ReportView } from '../model/view';
+import type { DataTable, ReportView } from '../model/view';
+import { kneeText, limitText } from '../model/sweepText';
 
 /** Gives blocks of Markdown, or none where the view has nothing for it. */
 type SectionWriter = (view: ReportView) => string[];
@@ -10,6 +12,7 @@ const SECTIONS: readonly SectionWriter[] = [
   writeConclusion,
   writeAnswers,
   writeRegressions,
+  writeKnees,
   writeDatasheet,
   writeBenchmarks,
   writePoints,
@@ -52,9 +55,36 @@ function writeRegressions({ comparison }: ReportView): string[] {
   const { summary, regressions, suspects } = comparison;
   return section('Regressions', [
     escape(summary),
-    table(toPlainTable(regressions)),
+    ...dataTable(regressions),
     ...(suspects.rows.length > 0 ? [`${escape(suspects.title)}.`] : []),
-    table(toPlainTable(suspects)),
+    ...dataTable(suspects),
+  ]);
+}
+
+function writeKnees({ sweeps, sides, rate, latencyLimitMs: limitMs }: ReportView): string[] {
+  const rows = sweeps.flatMap(({ title, curves }) =>
+    curves.map((curve) => {
+      const loops = Object.entries(curve.at).map((loop) => loop.join('='));
+      const side = sides.length > 1 ? `${sides[curve.side]?.name}: ` : '';
+      const readings = [
+        kneeText(curve),
+        ...(limitMs === undefined ? [] : [limitText(curve, limitMs)]),
+      ];
+      return [
+        side + [title, ...loops].join(' '),
+        ...readings.map(({ text, load, latency }) =>
+          latency ? `${text} ${latency} (${load})` : load,
+        ),
+      ];
+    }),
+  );
+  if (rows.length === 0) return [];
+  const within = limitMs === undefined ? [] : [`Most ${rate} within ${latencyText(limitMs)}`];
+  return section('Knees', [
+    escape(
+      `The knee of a curve is the point beyond which more load raises latency faster than it raises ${rate}.`,
+    ),
+    table({ header: ['Curve', `${rate} at the knee`, ...within], rows, firstFigure: 1 }),
   ]);
 }
 
@@ -75,7 +105,7 @@ function writeBenchmarks({ benchmarks }: ReportView): string[] {
 }
 
 function writePoints({ tables: [first], glossary }: ReportView): string[] {
-  return first ? section('All points', [table(toPlainTable(first)), escape(glossary)]) : [];
+  return first ? section('All points', [...dataTable(first), escape(glossary)]) : [];
 }
 
 function writeNotes({ noteGroups }: ReportView): string[] {
@@ -93,6 +123,10 @@ function section(title: string, blocks: readonly string[]): string[] {
 
 function list(items: readonly string[]): string {
   return items.map((item) => `- ${escape(item)}`).join('\n');
+}
+
+function dataTable(own: DataTable): string[] {
+  return [table(toPlainTable(own)), escape(own.note ?? '')];
 }
 
 function table({ header, rows, firstFigure }: Table): string {

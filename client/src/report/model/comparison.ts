@@ -3,17 +3,21 @@ import { boundsText, signedPercent } from '#common/numberText';
 import { counted } from '#common/words';
 import { changeText, intervalText, isTooNoisy, OUTCOME_WORDS } from '#results/compare/changeText';
 import { pointOutcomeText, shownOutcome, shownPointOutcome } from '#results/compare/changeText';
+import { CHANCE_NOTE, excludesZeroByChance } from '#results/compare/changeText';
 import { sideTitle, startSentence } from '#results/compare/wording';
 import type { ComparedFigure, ComparedPoint, Comparison } from '#results/compare/comparison';
 import { IS_HIGHER_BETTER, needsRepeating, SUSPECT_PCT } from '#results/compare/figures';
 import { warningsText, type PointEntry } from './entries';
 import { BLANK, buildDataTable, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
-import { textColumn, WARNINGS_COLUMN, type Column } from './tables';
+import { textColumn, TOO_FEW_IOS, WARNINGS_COLUMN, type Column } from './tables';
 import type { Cell, ComparisonView, DataRow, DataTable } from './view';
 
 const CHANGES = [...MAIN_FIGURES, 'elapsedSec'] as const;
 const MOST = { repeated: 14, suspects: 10 };
 const WORST_FIRST = ['worse', 'mixed', 'better', 'within-noise', 'cannot-tell'];
+
+const MEANS_NOTE =
+  'The figures of A and B in this table are geometric means, because the sides are compared round by round. They differ from the ordinary means that are shown elsewhere.';
 
 export type ComparedRow = ComparedPoint & Omit<DataRow, 'cells'>;
 
@@ -81,7 +85,22 @@ export function buildChangeTable(
   rows: readonly ComparedRow[],
   rate: string,
 ): DataTable {
-  return buildDataTable<ComparedRow>(title, rows, [...changeColumns(rows, rate), WARNINGS_COLUMN]);
+  const columns = [...changeColumns(rows, rate), WARNINGS_COLUMN];
+  return { ...buildDataTable<ComparedRow>(title, rows, columns), note: explainChanges(rows) };
+}
+
+/** What would look like a contradiction in a table of `changeColumns`. It may be empty. */
+export function explainChanges(points: readonly ComparedPoint[]): string {
+  const means = points.some(({ hasGeometricMeans }) => hasGeometricMeans) ? MEANS_NOTE : '';
+  return `${means} ${explainChance(points, CHANGES)}`.trim();
+}
+
+function explainChance(
+  points: readonly ComparedPoint[],
+  figures: readonly ComparedFigure[],
+): string {
+  const shown = points.flatMap(({ changes }) => figures.flatMap((figure) => changes[figure] ?? []));
+  return shown.some(excludesZeroByChance) ? CHANCE_NOTE : '';
 }
 
 /** The columns of a comparison, for the command line and the page. */
@@ -131,6 +150,7 @@ export function changeCell({ changes, tailBounds }: ComparedPoint, figure: Compa
     const detail = `${boundsText(tailBounds.a)} → ${boundsText(tailBounds.b)}`;
     return { text: '?', detail, oneLine: detail };
   }
+  if (change.hasTooFewIos) return TOO_FEW_IOS;
   const { changePct, intervalPct, verdict, atLeast } = change;
   const bound = changePct < 0 ? '≤ ' : '≥ ';
   return {
@@ -168,7 +188,8 @@ function buildIntervalTable(
   const sorted = repeated.toSorted((one, other) => mainGainPct(other) - mainGainPct(one));
   const half = MOST.repeated / 2;
   const shown = sorted.filter((_, place) => place < half || place >= sorted.length - half);
-  const has = (figure: ComparedFigure): boolean => shown.some(({ changes }) => changes[figure]);
+  const has = (figure: ComparedFigure): boolean =>
+    shown.some(({ changes }) => changes[figure] && !changes[figure].hasTooFewIos);
   const intervalColumn = (figure: ComparedFigure): Column<ComparedPoint> => ({
     title: `${figureTitle(figure, rateTitle(shown, rate))} (${IS_HIGHER_BETTER[figure] ? 'higher' : 'lower'} is better)`,
     kind: 'interval',
@@ -178,12 +199,16 @@ function buildIntervalTable(
     shown.length < sorted.length
       ? `the best and worst ${half} of ${sorted.length} repeated points`
       : 'the repeated points';
-  return buildDataTable<ComparedRow>(`${sides} at ${which}, with 95% confidence intervals`, shown, [
-    textColumn('Point', ({ title }) => title),
-    OUTCOME_COLUMN,
-    intervalColumn(has('iops') ? 'iops' : 'elapsedSec'),
-    intervalColumn(has('latencyP99Ms') ? 'latencyP99Ms' : 'latencyMs'),
-  ]);
+  const figures = [
+    has('iops') ? 'iops' : 'elapsedSec',
+    has('latencyP99Ms') ? 'latencyP99Ms' : 'latencyMs',
+  ] as const;
+  const table = buildDataTable<ComparedRow>(
+    `${sides} at ${which}, with 95% confidence intervals`,
+    shown,
+    [textColumn('Point', ({ title }) => title), OUTCOME_COLUMN, ...figures.map(intervalColumn)],
+  );
+  return { ...table, note: explainChance(shown, figures) };
 }
 
 /** At a fixed rate only the latency changes. Without one, IOPS and latency change together. */

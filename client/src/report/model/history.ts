@@ -1,4 +1,5 @@
 // A history in words and tables, for the command line and the editor's page.
+import { extent } from 'simple-statistics';
 import { signedPercent } from '#common/numberText';
 import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
@@ -15,6 +16,9 @@ import { localTimeText } from '../runEntry';
 import type { StoredRecord } from '#results/store';
 import { FIGURES, figureTitle } from './tables';
 import type { HistoryChart, HistoryView, SeriesView } from './historyView';
+
+/** Runs whose highest figure is this many times their lowest must not pass for stable. */
+const WIDE_RATIO = 1.25;
 
 export function buildHistoryView(
   name: string,
@@ -41,9 +45,15 @@ function summarize(all: readonly Series[]): string {
   if (judged.length === 0)
     return `There are too few runs to find a change. A point needs at least ${LEAST_RUNS} runs in the same set-up.`;
   const rest = all.length - judged.length;
-  const titles = pointsText([...new Set(changed.map(({ title }) => title))]);
+  const titlesOf = (some: readonly Series[]): string =>
+    pointsText([...new Set(some.map(({ title }) => title))]);
+  const varying = judged.filter((one) => one.changes.length === 0 && describeWideRange(one));
   return [
-    changed.length > 0 ? `Performance changed at ${titles}.` : 'No significant change was found.',
+    changed.length > 0
+      ? `Performance changed at ${titlesOf(changed)}.`
+      : 'No significant change was found.',
+    varying.length > 0 &&
+      `The runs vary widely at ${titlesOf(varying)}, so a change could be missed there.`,
     rest > 0 &&
       `${rest} of the ${all.length} series ${rest === 1 ? 'has' : 'have'} too few runs to tell.`,
   ]
@@ -85,10 +95,14 @@ function buildSeriesView(series: Series): SeriesView {
 function describeChanges(series: Series): string[] {
   const { changes, sample } = series;
   if (!isJudged(series)) return ['There are too few runs to tell.'];
-  if (changes.length === 0) return ['No significant change was found.'];
+  if (changes.length === 0) {
+    const range = describeWideRange(series);
+    return [
+      `No significant change was found${range ? `, but the runs vary widely: ${range}` : ''}.`,
+    ];
+  }
   const describe = ({ figure, changePct, before, after }: HistoryChange): string => {
-    const name = figure === 'iops' ? rateUnit(sample.point) : new Map(FIGURE_NAMES).get(figure);
-    return `${name} ${signedPercent(changePct)} (${figureText(figure, before)} → ${figureText(figure, after)})`;
+    return `${figureName(figure, series)} ${signedPercent(changePct)} (${figureText(figure, before)} → ${figureText(figure, after)})`;
   };
   return [...groupBy(changes, ({ id }) => id)].map(([id, own]) => {
     const { record } = sample.runs.find((run) => run.record.id === id) ?? sample;
@@ -99,6 +113,20 @@ function describeChanges(series: Series): string[] {
     const caution = record === sample.record ? ' Only the latest run shows this so far.' : '';
     return `${word} since the run of ${dateText(record)} (${names}): ${own.map(describe).join(', ')}.${caution}`;
   });
+}
+
+/** Of the first figure that has one. */
+function describeWideRange(series: Series): string | undefined {
+  for (const { figure } of series.figures) {
+    const [low, high] = extent(series.runs.map(({ metrics }) => metrics[figure] ?? 0));
+    if (high >= WIDE_RATIO * low)
+      return `${figureName(figure, series)} ranged from ${figureText(figure, low)} to ${figureText(figure, high)}`;
+  }
+  return undefined;
+}
+
+function figureName(figure: ComparedFigure, { sample }: Series): string | undefined {
+  return figure === 'iops' ? rateUnit(sample.point) : new Map(FIGURE_NAMES).get(figure);
 }
 
 function buildChart(

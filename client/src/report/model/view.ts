@@ -105,6 +105,8 @@ export interface DataTable {
   readonly title: string;
   readonly columns: readonly DataColumn[];
   readonly rows: readonly DataRow[];
+  /** Shown below it, where its figures need an explanation. */
+  readonly note?: string;
 }
 
 export interface DataColumn {

@@ -9,7 +9,7 @@ import { Swatch } from './controls';
 import { readoutText, sideStyle, type ChartSpec, type LineStyle } from './charts/spec';
 import { kindFor } from './charts/scales';
 import { PageContext } from './state';
-import { isWithin, kneeText, limitText, sourcesText } from './sweepText';
+import { isWithin, kneeText, limitText, sourcesText } from '../model/sweepText';
 
 interface Props {
   readonly view: ReportView;

@@ -61,66 +61,69 @@ export function SortableTable({ table }: { table: DataTable }): VNode {
     setOrder({ column, isRising: order?.column === column ? !order.isRising : isWords });
   const direction = order?.isRising ? 'ascending' : 'descending';
   return (
-    <div class="scroller tall">
-      <table class="data" aria-label={table.title}>
-        <thead>
-          <tr>
-            {table.columns.map(({ title, kind }) => (
-              <th
-                key={title}
-                class={kind}
-                scope="col"
-                aria-sort={order?.column === title ? direction : 'none'}
-              >
-                <button onClick={() => sortBy(title, kind === 'words')}>{title}</button>
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody onKeyDown={moveFocus}>
-          {rows.map((row) => (
-            <tr
-              key={row.key}
-              aria-current={row.pointKey === selected}
-              onClick={() => open(row.pointKey)}
-            >
-              <td class="words">
-                <button
-                  tabIndex={row === stop ? 0 : -1}
-                  onFocus={() => {
-                    setFocused(row.key);
-                    select(row.pointKey);
-                  }}
+    <>
+      <div class="scroller tall">
+        <table class="data" aria-label={table.title}>
+          <thead>
+            <tr>
+              {table.columns.map(({ title, kind }) => (
+                <th
+                  key={title}
+                  class={kind}
+                  scope="col"
+                  aria-sort={order?.column === title ? direction : 'none'}
                 >
-                  {row.cells[0]?.text}
-                </button>
-                {row.warnings && (
-                  <span class="flag" role="img" aria-label={row.warnings} title={row.warnings} />
-                )}
-              </td>
-              {row.cells.slice(1).map((cell, index) => {
-                const kind = table.columns[index + 1]?.kind;
-                return (
-                  <td class={`${kind} ${cell.tone ?? ''}`}>
-                    {kind === 'interval' && <Interval {...cell} limitPct={limitPct} />}
-                    <span class="text">{cell.text}</span>
-                    {cell.detail && <small>{cell.detail}</small>}
-                  </td>
-                );
-              })}
+                  <button onClick={() => sortBy(title, kind === 'words')}>{title}</button>
+                </th>
+              ))}
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {rows.length < sorted.length && (
-        <p class="note">
-          These are the first {grouped(rows.length)} of {grouped(sorted.length)} rows.{' '}
-          <button class="button" onClick={() => setWhole(true)}>
-            Show All
-          </button>
-        </p>
-      )}
-    </div>
+          </thead>
+          <tbody onKeyDown={moveFocus}>
+            {rows.map((row) => (
+              <tr
+                key={row.key}
+                aria-current={row.pointKey === selected}
+                onClick={() => open(row.pointKey)}
+              >
+                <td class="words">
+                  <button
+                    tabIndex={row === stop ? 0 : -1}
+                    onFocus={() => {
+                      setFocused(row.key);
+                      select(row.pointKey);
+                    }}
+                  >
+                    {row.cells[0]?.text}
+                  </button>
+                  {row.warnings && (
+                    <span class="flag" role="img" aria-label={row.warnings} title={row.warnings} />
+                  )}
+                </td>
+                {row.cells.slice(1).map((cell, index) => {
+                  const kind = table.columns[index + 1]?.kind;
+                  return (
+                    <td class={`${kind} ${cell.tone ?? ''}`}>
+                      {kind === 'interval' && <Interval {...cell} limitPct={limitPct} />}
+                      <span class="text">{cell.text}</span>
+                      {cell.detail && <small>{cell.detail}</small>}
+                    </td>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {rows.length < sorted.length && (
+          <p class="note">
+            These are the first {grouped(rows.length)} of {grouped(sorted.length)} rows.{' '}
+            <button class="button" onClick={() => setWhole(true)}>
+              Show All
+            </button>
+          </p>
+        )}
+      </div>
+      {table.note && <p class="note">{table.note}</p>}
+    </>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { loopsText } from '#common/plan/valueText';
-import { isWithin } from './sweepText';
+import { isWithin } from '../model/sweepText';
 import type { SweepAxis, HeatCell, HeatMap, SweepPosition } from '../model/view';
 import { PageContext, moveFocus } from './state';
 

@@ -6,7 +6,7 @@ import { Choice } from './controls';
 import { Curves } from './curves';
 import { useRemembered } from './memory';
 import { HeatMaps } from './heatMap';
-import { listPositions, sourcesText } from './sweepText';
+import { listPositions, sourcesText } from '../model/sweepText';
 
 const ALL = 'all';
 

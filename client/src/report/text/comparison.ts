@@ -7,7 +7,7 @@ import { sideTitle } from '#results/compare/wording';
 import { warningTitle } from '#results/quality';
 import { tableAsText } from '#common/table';
 import { measuredBy } from '../figures';
-import { changeColumns } from '../model/comparison';
+import { changeColumns, explainChanges } from '../model/comparison';
 import { describeUnmatched } from '../model/notes';
 import { buildTable, dropBlankColumns } from '../model/tables';
 
@@ -57,6 +57,7 @@ function listDetails({ points, advantage, differences }: Comparison): string[][]
     advantage
       ? [tableAsText(advantage.table), advantage.formula]
       : [tableAsText(buildTable(points, columns)).replaceAll('\u00a0', ' ')],
+    [explainChanges(points)].filter(Boolean),
     listUnder('Quality warnings', listWarnings(points)),
     listUnder('Other differences between the sides (A → B)', differences),
   ];

@@ -62,12 +62,24 @@ export function pointOutcomeText(point: ComparedPoint): string {
   return outcomeText(point.verdict, findMainChange(point)?.change);
 }
 
-/** Of a point's two rates, only the one by which it is quoted. */
+/** Its interval, which holds for one figure alone, excludes zero, and yet it is not significant. */
+export function excludesZeroByChance({ verdict, intervalPct }: FigureChange): boolean {
+  return (
+    verdict === 'within-noise' && intervalPct !== undefined && intervalPct[0] * intervalPct[1] > 0
+  );
+}
+
+export const CHANCE_NOTE =
+  'When several figures are tested, one range can exclude zero by chance, so such a change is not always significant.';
+
+/** Those that may decide an outcome. Of a point's two rates, only the one by which it is quoted. */
 export function listChanges({ changes, mainFigure, rateUnit }: ComparedPoint): NamedChange[] {
   const other = changes[mainFigure] && (mainFigure === 'iops' ? 'mibPerSec' : 'iops');
   return FIGURE_NAMES.flatMap(([figure, name]) => {
     const change = figure === other ? undefined : changes[figure];
-    return change ? { figure, change, name: figure === 'iops' ? rateUnit : name } : [];
+    return change && !change.hasTooFewIos
+      ? { figure, change, name: figure === 'iops' ? rateUnit : name }
+      : [];
   });
 }
 

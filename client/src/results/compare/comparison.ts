@@ -32,6 +32,8 @@ export interface FigureChange {
   readonly intervalPct?: readonly [number, number] | undefined;
   /** Only bounds are known: `a` and `b` are their nearest ends, and the change is the least. */
   readonly atLeast?: true | undefined;
+  /** Of a percentile that some run has too few I/Os for. It is not tested, and decides nothing. */
+  readonly hasTooFewIos?: true | undefined;
   /** The outcome, corrected for the number of figures that are compared. */
   readonly verdict: Outcome;
 }
@@ -52,6 +54,8 @@ export interface ComparedPoint {
   /** B asked for a fixed rate, so its latency is the figure that tells most. */
   readonly hasFixedRate?: true | undefined;
   readonly changes: Readonly<Partial<Record<ComparedFigure, FigureChange>>>;
+  /** `a` and `b` of its changes are geometric means over rounds, which differ from the plain means. */
+  readonly hasGeometricMeans?: true | undefined;
   /** Of p99, where a side has no figure for it. */
   readonly tailBounds?: { readonly a: Bounds; readonly b: Bounds } | undefined;
   /** `mixed` where one figure is better and another worse. */

@@ -7,8 +7,8 @@ import { durationText, listed, sizeText } from '#common/words';
 import { adapterForPoint, describePoint } from '#languages';
 import { listChangedSettings, STORAGE_NAMES } from '#languages/settings';
 import { deviceText, healthText, listDevices, listQueues, listStorage } from '../devices';
-import { QUEUE_SETTINGS, type RecordedDevice } from '../devices';
-import { interfaceKey } from '../repeats';
+import { QUEUE_SETTINGS, settingsKey, type RecordedDevice } from '../devices';
+import { importSeriesKey, interfaceKey } from '../repeats';
 import type { StoredRecord } from '../store';
 import { engineTitle } from '../tools';
 import { hasProfile, lacksProfile, spansLanguages, type Pair, type Sample } from './pairs';
@@ -30,6 +30,46 @@ export const SETUP_FACTS = {
 
 /** Each as a phrase: "engine: fio 3.33 → Vdbench 5.04.07". */
 export function listDifferences(pairs: readonly Pair[]): string[] {
+  const [nearA = [], nearB = []] = (['a', 'b'] as const).map((side) =>
+    listValues(listRecords(pairs, side), ({ approximations }) => approximations),
+  );
+  return [
+    ...listSetupDifferences(pairs),
+    ...compareStorage(pairs)('drive', (entry) => listQueues(entry).map(healthText)),
+    ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
+    ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
+  ];
+}
+
+/** Why the runs of two samples are not repeats of each other. It is never empty. */
+export function explainSeparation(pair: Pair): string[] {
+  const { a, b } = pair;
+  const [hasA, hasB] = [a, b].map(({ record, point }) =>
+    listStorage(record, describePoint(point).paths).some(
+      (entry) => settingsKey(entry) !== settingsKey({ name: entry.name }),
+    ),
+  );
+  const reasons = [
+    hasA !== hasB &&
+      `device settings: ${hasA ? 'recorded → not recorded' : 'not recorded → recorded'}`,
+    importSeriesKey(a.record) !== importSeriesKey(b.record) &&
+      `source: ${sourceText(a.record)} → ${sourceText(b.record)}`,
+    JSON.stringify(a.record.route) !== JSON.stringify(b.record.route) &&
+      a.record.target === b.record.target &&
+      'the connection to the target',
+    ...listSetupDifferences([pair]),
+  ].filter((reason) => typeof reason === 'string');
+  if (reasons.length > 0) return reasons;
+  return a.point.fingerprint === b.point.fingerprint && !lacksProfile(pair)
+    ? ['the storage that its paths lead to']
+    : ['the workload'];
+}
+
+function sourceText({ imported, profile }: StoredRecord): string {
+  return `${imported ? 'an import' : 'a run'} of ${profile}`;
+}
+
+function listSetupDifferences(pairs: readonly Pair[]): string[] {
   const [a, b] = [listRecords(pairs, 'a'), listRecords(pairs, 'b')];
   const facts = Object.entries(SETUP_FACTS).flatMap(([name, fact]) => {
     const [ofA, ofB] = [listValues(a, fact), listValues(b, fact)];
@@ -57,14 +97,10 @@ export function listDifferences(pairs: readonly Pair[]): string[] {
     );
     return one === other ? [] : `method: ${one} → ${other}`;
   });
-  const approximationsOf: SetupFactReader = ({ approximations }) => approximations;
-  const [nearA, nearB] = [listValues(a, approximationsOf), listValues(b, approximationsOf)];
   return [
     ...facts,
     ...listDeviceDifferences(pairs),
     ...new Set([...interfaces, ...methods, ...settings, ...headings]),
-    ...nearA.filter((note) => !nearB.includes(note)).map((note) => `only in A: ${note}`),
-    ...nearB.filter((note) => !nearA.includes(note)).map((note) => `only in B: ${note}`),
   ];
 }
 
@@ -90,7 +126,9 @@ function listNeutralDifferences({ a, b }: Pair): string[] {
 }
 
 /** What one side has not recorded is not known to differ. */
-function listDeviceDifferences(pairs: readonly Pair[]): string[] {
+function compareStorage(
+  pairs: readonly Pair[],
+): (title: string, read: (entry: RecordedDevice) => (string | undefined)[]) => string[] {
   const [a = [], b = []] = (['a', 'b'] as const).map((side) => {
     const runs = pairs.flatMap((pair) => pair[side].runs);
     return [...groupBy(runs, ({ record }) => record)].flatMap(([record, own]) =>
@@ -100,10 +138,7 @@ function listDeviceDifferences(pairs: readonly Pair[]): string[] {
       ),
     );
   });
-  const differ = (
-    title: string,
-    read: (entry: RecordedDevice) => (string | undefined)[],
-  ): string[] => {
+  return (title, read) => {
     const [ofA = [], ofB = []] = [a, b].map((side) =>
       [...new Set(side.flatMap(read))].flatMap((value) => value || []).toSorted(),
     );
@@ -112,13 +147,16 @@ function listDeviceDifferences(pairs: readonly Pair[]): string[] {
       ? [`${title}: ${listed(ofA, 'and', 4)} → ${listed(ofB, 'and', 4)}`]
       : [];
   };
+}
+
+function listDeviceDifferences(pairs: readonly Pair[]): string[] {
+  const differ = compareStorage(pairs);
   return [
     ...differ('file system', ({ mountType }) => [mountType]),
     ...differ('mount options', ({ mountOptions }) => [mountOptions]),
     ...Object.entries(QUEUE_SETTINGS).flatMap(([title, read]) =>
       differ(title, (entry) => listQueues(entry).map(read)),
     ),
-    ...differ('drive', (entry) => listQueues(entry).map(healthText)),
   ];
 }
 

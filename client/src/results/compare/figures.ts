@@ -4,7 +4,7 @@ import type { Bounds, Turns } from '#common/record';
 import { groupBy } from '#common/lists';
 import { rounded } from '#common/record/counts';
 import { describePoint } from '#languages';
-import { percentileRange } from '../percentiles';
+import { hasTooFewIos, percentileRange } from '../percentiles';
 import { withoutCached } from '../quality/pageCache';
 import type { ComparedFigure, FigureChange, ComparedPoint, Outcome } from './comparison';
 import type { PointRun, Sample, Pair } from './pairs';
@@ -42,6 +42,7 @@ interface TestedDifference {
   readonly b: number;
   readonly test: TTest | undefined;
   readonly atLeast?: true | undefined;
+  readonly hasTooFewIos?: true | undefined;
 }
 
 /** With `turns`, the runs are paired by their rounds. */
@@ -95,11 +96,17 @@ export function hasFixedRate({ point }: Sample): boolean {
   return describePoint(point).rate?.kind === 'fixed';
 }
 
+/** Each run is a sample, so each needs enough I/Os of its own. */
+export function hasTooFewIosForTail({ a, b }: Pair): boolean {
+  return [...a.runs, ...b.runs].some(({ point }) => hasTooFewIos(point, 'latencyP99Ms'));
+}
+
 function measureDifferences(pair: Pair, turns: Turns | undefined): TestedDifference[] {
   const measure = (figure: ComparedFigure): TestedDifference | undefined =>
     turns ? measurePaired(figure, [pair], turns) : measureDifference(figure, pair);
   const iops = measure('iops');
   const throughput = measure('mibPerSec');
+  const tail = measure('latencyP99Ms') ?? measureBoundedTail(pair);
   // The sides of a comparison in turns may differ in their workloads too.
   const sharesSize = !turns || pair.a.workload === pair.b.workload;
   const all = [
@@ -107,7 +114,9 @@ function measureDifferences(pair: Pair, turns: Turns | undefined): TestedDiffere
     // Throughput is IOPS times a size that both sides share, so the two are one test.
     throughput && { ...throughput, test: (iops && sharesSize ? iops : throughput).test },
     measure('latencyMs'),
-    measure('latencyP99Ms') ?? measureBoundedTail(pair),
+    tail && hasTooFewIosForTail(pair)
+      ? { ...tail, test: undefined, hasTooFewIos: true as const }
+      : tail,
     iops || throughput ? undefined : measure('elapsedSec'),
   ];
   return all.filter((difference) => difference !== undefined);
@@ -187,11 +196,11 @@ function geometricMean(rates: readonly number[]): number {
 }
 
 function toChange(
-  { figure, a, b, test, atLeast }: TestedDifference,
+  { figure, a, b, test, ...limits }: TestedDifference,
   significant: ReadonlySet<TTest>,
 ): FigureChange {
   const ratio = b / a;
-  const measured = { a, b, changePct: ratioToPercent(ratio), atLeast };
+  const measured = { a, b, changePct: ratioToPercent(ratio), ...limits };
   if (!test) return { ...measured, verdict: 'cannot-tell' };
   const [low, high] = [ratio / test.margin, ratio * test.margin];
   const isSignificant = significant.has(test) && (low > 1 || high < 1);

@@ -1,9 +1,11 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
-import { counted } from '#common/words';
+import { percentText } from '#common/numberText';
+import { counted, grouped } from '#common/words';
 import { changeText, listChanges, rateWord } from './changeText';
-import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison, Side } from './comparison';
+import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison } from './comparison';
+import type { Sampling, Side } from './comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
-import { countMoreRuns, MOST_MORE_RUNS, tTest } from './statistics';
+import { countMoreRuns, findDeviation, MOST_MORE_RUNS, tTest } from './statistics';
 import { sideTitle, startSentence, STATUS_PHRASES } from './wording';
 
 export interface GateResult {
@@ -26,6 +28,10 @@ export interface GateReason {
   /** Absent where the reason is no single point. */
   readonly point?: ComparedPoint | undefined;
   readonly moreRepeats?: number;
+  /** What those repeats would probably show. */
+  readonly expected?: 'pass' | 'fail';
+  /** The smallest limit that passes. Present where a side is one result, so that none can be added. */
+  readonly passingLimitPct?: number;
   /** A run or a point failed, whatever its figures are. */
   readonly isError?: boolean;
 }
@@ -42,6 +48,9 @@ interface GatedFigure {
 
 /** With one run each the noise is unknown. Three runs each give a first usable estimate. */
 const FIRST_REPEATS = 2;
+
+const LESS_NOISE =
+  'To reduce the variation, give each point more time or more data, or stop other load.';
 
 export function judgeGate(
   comparison: Comparison,
@@ -77,13 +86,23 @@ function summarizeGate(
     ];
     return `The regression check failed: ${sideTitle(b.name)} has ${causes.filter(Boolean).join(' and ')}.`;
   }
-  const advice = moreRepeats
-    ? ` Add about ${counted(moreRepeats, repeatNoun(a))} to each side.`
-    : '';
-  return `The regression check is inconclusive, so it did not pass: a ${loss} is still possible.${advice}`;
+  const answer = `The regression check is inconclusive, so it did not pass: a ${loss} is still possible.`;
+  const limits = reasons.flatMap(({ passingLimitPct }) => passingLimitPct ?? []);
+  if (limits.length > 0) {
+    const limit =
+      limits.length === reasons.length
+        ? ` The smallest limit that would pass is ${grouped(Math.max(...limits))}%.`
+        : '';
+    return `${answer} The results vary too much to decide at this limit.${limit} ${LESS_NOISE}`;
+  }
+  if (!moreRepeats) return answer;
+  const advice = `${answer} Add about ${counted(moreRepeats, repeatNoun(a))} to each side.`;
+  const willFail = reasons.some(({ expected }) => expected === 'fail');
+  if (!willFail && reasons.some(({ expected }) => !expected)) return advice;
+  return `${advice} The check will then probably ${willFail ? 'fail' : 'pass'}.`;
 }
 
-function repeatNoun({ averagesRepeats }: Side): string {
+function repeatNoun({ averagesRepeats }: Sampling): string {
   return averagesRepeats ? 'more result' : 'more repeat';
 }
 
@@ -99,7 +118,7 @@ function listReasons(
     const text = `On average over the repeated points, the change in ${rateWord(comparison.points)} is ${changeText(overall)}.`;
     reasons.push({ gate: 'fail', text });
   }
-  const limits = { limitPct, tests: figures.length, noun: repeatNoun(sides.a) };
+  const limits = { limitPct, tests: figures.length, sampling: sides.a };
   const ofFigures = figures.flatMap((figure) =>
     checkFigure(figure, limits).map((reason) => ({ ...reason, point: figure.point })),
   );
@@ -150,7 +169,7 @@ function toGatedFigure({ name, a, b, better, values }: AdvantagePoint): GatedFig
 
 function checkFigure(
   figure: GatedFigure,
-  { limitPct, tests, noun }: { limitPct: number; tests: number; noun: string },
+  { limitPct, tests, sampling }: { limitPct: number; tests: number; sampling: Sampling },
 ): GateReason[] {
   const { title, change, runs, isHigherBetter, isTail } = figure;
   const { changePct, intervalPct, verdict } = change;
@@ -172,11 +191,20 @@ function checkFigure(
     ? { width: Math.abs(toLog(changePct)), tests }
     : { width: Math.abs(toLog(sign * limitPct) - toLog(changePct)), tests: 1 };
   const moreRepeats = countMoreRuns(runs, width, goal);
+  if (sampling.averagesRepeats && Math.min(runs.a, runs.b) === 1) {
+    const noise = percentText(100 * Math.expm1(findDeviation(runs, width)));
+    const losses = (isTail ? [changePct] : intervalPct).map((percent) => sign * percent);
+    const passingLimitPct = Math.ceil(Math.max(...losses));
+    const text = `${measured}. It typically varies by ${noise} between results, so it would pass only with a limit of ${grouped(passingLimitPct)}% or more.`;
+    return [{ gate: 'inconclusive', text, moreRepeats, passingLimitPct }];
+  }
+  const noun = repeatNoun(sampling);
+  const expected = isBeyond(changePct) ? 'fail' : 'pass';
   const advice =
     moreRepeats > MOST_MORE_RUNS
-      ? `Even ${counted(MOST_MORE_RUNS, noun)} would probably not be enough. Run each point for longer, stop other load, or raise the limit.`
-      : `About ${counted(moreRepeats, noun)} on each side would probably be enough.`;
-  return [{ gate: 'inconclusive', text: `${measured}. ${advice}`, moreRepeats }];
+      ? `Even ${counted(MOST_MORE_RUNS, noun)} would probably not be enough. Give each point more time or more data, stop other load, or raise the limit.`
+      : `About ${counted(moreRepeats, noun)} on each side would probably be enough to show a ${expected === 'fail' ? 'failure' : 'pass'}.`;
+  return [{ gate: 'inconclusive', text: `${measured}. ${advice}`, moreRepeats, expected }];
 }
 
 function checkRuns(

@@ -2,11 +2,12 @@ import { groupBy } from '#common/lists';
 import { counted, listed } from '#common/words';
 import { describePoint, pointTitle } from '#languages';
 import { computeAdvantage } from '../benchmarks/advantage';
-import { hasTooFewIos, percentileRange } from '../percentiles';
+import { percentileRange } from '../percentiles';
 import { importSeriesKey, isBroken } from '../repeats';
+import { listChanges } from './changeText';
 import type { ComparedPoint, Comparison, Side } from './comparison';
 import { differencesText, explainClosestMismatch, listDifferences } from './differences';
-import { testChanges, combineOutcomes, hasFixedRate } from './figures';
+import { testChanges, combineOutcomes, hasFixedRate, hasTooFewIosForTail } from './figures';
 import { findHostsApart, lacksProfile, pairSamples, listValidRuns, listSamples } from './pairs';
 import type { Pair, Sample } from './pairs';
 import { chooseAlpha, describePairedTest, summarizeRounds } from './pairedRounds';
@@ -14,6 +15,9 @@ import { findSharedTurns, hasAllRounds } from './rounds';
 import { tookTurns } from './sides';
 import { describeNoValidPoint, describeTests, POOLING_ADVICE, STATUS_PHRASES } from './wording';
 import { sideTitle, startSentence, writeConclusion } from './wording';
+
+/** A smaller difference between two kinds of mean hardly shows in a table. */
+const VISIBLE_SHARE = 1e-4;
 
 /** Whether B is better than A. Throws, with the reason, where they have nothing to compare. */
 export function compareSides(a: Side, b: Side): Comparison {
@@ -111,7 +115,7 @@ function toComparedPoint(
   const { mainFigure, rateUnit } = describePoint(b.point);
   const [tailA, tailB] = [a, b].map(({ point }) => percentileRange(point, 'latencyP99Ms'));
   const isBounded = [a, b].some(({ point }) => point.metrics.latencyP99Ms === undefined);
-  return {
+  const compared: ComparedPoint = {
     name,
     rd,
     loops,
@@ -129,6 +133,14 @@ function toComparedPoint(
       ...b.point.verdicts.map((warning) => ({ ...warning, side: 'b' as const })),
     ],
   };
+  const differs = (shown: number, plain = shown): boolean =>
+    Math.abs(shown / plain - 1) > VISIBLE_SHARE;
+  const hasGeometricMeans = listChanges(compared).some(
+    ({ figure, change }) =>
+      !change.atLeast &&
+      (differs(change.a, a.point.metrics[figure]) || differs(change.b, b.point.metrics[figure])),
+  );
+  return hasGeometricMeans ? { ...compared, hasGeometricMeans } : compared;
 }
 
 /** Gives each sample's title. Where two would be equal, each gets its excerpt's heading. */
@@ -203,8 +215,10 @@ function listPairNotes(pairs: readonly Pair[], tests: number): string[] {
       'Runs that were imported without their profile are matched only by the settings that their output shows. Other settings may differ.',
     pairs.some(({ a, b }) => [a, b].some(({ point }) => point.bounds?.latencyP99Ms)) &&
       'Some p99 latencies are known only as a range. A change is shown only where the two ranges do not overlap, and it is the smallest possible change.',
-    pairs.some(({ a, b }) => [a, b].some(({ point }) => hasTooFewIos(point, 'latencyP99Ms'))) &&
-      'Some points have too few I/Os for a reliable p99 latency. Run them for longer before you rely on its change.',
+    pairs.some(
+      (pair) => percentileRange(pair.b.point, 'latencyP99Ms') && hasTooFewIosForTail(pair),
+    ) &&
+      'At some points, a run has too few I/Os for a reliable p99 latency, so p99 is not compared there. To compare it, give those points more time or more data.',
     pairs.some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
       'Where one side has only one run, it is assumed to vary as much as the other side.',
     tests > 0 &&

@@ -1,10 +1,14 @@
 // The side `last:N`: the results of the same points that came just before another side.
+import { filterOrAll, groupBy } from '#common/lists';
+import { pointTitle } from '#languages';
 import { importSeriesKey, indexResumeChains } from '../repeats';
 import type { StoredRecord } from '../store';
 import type { Side } from './comparison';
-import { differencesText, listDifferences } from './differences';
-import { findHostsApart, listSamples, repeatKey, type Sample } from './pairs';
+import { differencesText, explainSeparation } from './differences';
+import { findHostsApart, listSamples, repeatKey, type Pair, type Sample } from './pairs';
 import { describeNoValidPoint, POOLING_ADVICE, sideTitle, startSentence } from './wording';
+
+const NEW_BASELINE = 'This result starts a new baseline for later runs.';
 
 /** The N of `last:N`, or NaN if that is no whole number above 0. Absent for any other name. */
 export function parseRollingName(name: string): number | undefined {
@@ -40,7 +44,8 @@ export function findEarlierResults(
   const found = candidates.filter(({ samples }) => samples.some((own) => keys.has(keyOf(own))));
   if (found.length > 0) return found.slice(0, count).map(({ chain }) => chain);
   const earlier = candidates.flatMap(({ samples }) => samples);
-  throw new Error(explainNoneEarlier(other, wanted, earlier));
+  const latest = [...groupBy(earlier, keyOf).values()].flatMap((alike) => alike.slice(0, 1));
+  throw new Error(explainNoneEarlier(other, wanted, latest));
 }
 
 function explainNoneEarlier(
@@ -49,19 +54,29 @@ function explainNoneEarlier(
   earlier: readonly Sample[],
 ): string {
   const title = sideTitle(name);
-  const byPoint = new Map(wanted.map((sample) => [sample.point.fingerprint, sample]));
-  const alike = earlier.filter(({ point }) => byPoint.has(point.fingerprint));
-  const [a] = alike;
-  const b = a && byPoint.get(a.point.fingerprint);
-  if (!a || !b)
-    return `There is no baseline yet, because no result before ${title} has any of the same points.`;
-  const [before, now] = findHostsApart([a, b]);
+  const pairs = earlier.flatMap((a) => wanted.map((b) => ({ a, b })).filter(areRelated));
+  const [before, now] =
+    pairs.map(({ a, b }) => findHostsApart([a, b])).find(({ length }) => length > 1) ?? [];
   if (now !== undefined) {
     return startSentence(
       `${title} was measured on ${now}, but the earlier results are from other hosts, such as ${before}. ${POOLING_ADVICE}`,
     );
   }
-  const differences =
-    differencesText(listDifferences([{ a, b }]), 5) || 'its files, or the way to its target';
-  return `No result before ${title} has the same points in the same set-up. The latest one differs in these ways: ${differences}. To compare with it anyway, give its id: ${a.record.id}`;
+  const isComparable = ({ a, b }: Pair): boolean => a.workload === b.workload;
+  const [closest] = filterOrAll(pairs, isComparable)
+    .map((pair) => ({ ...pair, reasons: explainSeparation(pair) }))
+    .toSorted((one, other) => one.reasons.length - other.reasons.length);
+  if (!closest)
+    return `There is no baseline yet, because no result before ${title} has any of the same points. ${NEW_BASELINE}`;
+  const { id } = closest.a.record;
+  const anyway = isComparable(closest)
+    ? ` To compare with the earlier result anyway, give its id in place of last:N: ${id}`
+    : '';
+  return `No result before ${title} has the same points in the same set-up. The most similar one, ${id}, differs in these ways: ${differencesText(closest.reasons, 5)}. ${NEW_BASELINE}${anyway}`;
+}
+
+/** The same workload, or the same point of a profile that was edited since. */
+function areRelated({ a, b }: Pair): boolean {
+  if (a.workload === b.workload) return true;
+  return a.record.profile === b.record.profile && pointTitle(a.point) === pointTitle(b.point);
 }

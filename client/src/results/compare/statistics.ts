@@ -70,7 +70,15 @@ export function countMoreRuns(
   return countUntilNarrower(scaleAfter, width, goal);
 }
 
-/** The same for the rounds of a paired test. */
+/** The standard deviation of one run that an interval's half-width implies, both in logarithms. */
+export function findDeviation(
+  { a, b }: { readonly a: number; readonly b: number },
+  width: number,
+): number {
+  return width / (tQuantile(a + b - 2) * Math.sqrt(1 / a + 1 / b));
+}
+
+/** As `countMoreRuns`, for the rounds of a paired test. */
 export function countMoreRounds(
   rounds: number,
   width: number,

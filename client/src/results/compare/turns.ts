@@ -64,8 +64,7 @@ export function compareTurns(sides: readonly Side[], turns: Turns): TurnsResult 
   if (obstacle) return { ...common, conclusion: `There is no answer. ${obstacle}`, comparisons };
   const ranking = rankSides(sides, comparisons);
   const sentences = [
-    ...describeDisks(sides, comparisons, turns),
-    ...describeOutcome(sides, comparisons, ranking),
+    ...withDisks(describeOutcome(sides, comparisons, ranking), { sides, comparisons, turns }),
     describeComparedWarnings(comparisons.flatMap(({ points }) => points)),
   ];
   return { ...common, conclusion: sentences.filter(Boolean).join(' '), ranking, comparisons };
@@ -175,39 +174,44 @@ function findLeastPrecise(all: readonly PairedRounds[]): PairedRounds {
   };
 }
 
-/** For a program's own I/O tests: which disk writes faster, and what that can be worth to a job. */
-function describeDisks(
-  sides: readonly Side[],
-  comparisons: readonly Comparison[],
-  turns: Turns,
-): string[] {
+/**
+ * For a program's own I/O tests, adds which disk writes faster, and what that can be worth to a job.
+ * Where none does, the outcome stays first, since it says whether one could have been missed.
+ */
+function withDisks(
+  outcome: readonly string[],
+  {
+    sides,
+    comparisons,
+    turns,
+  }: { sides: readonly Side[]; comparisons: readonly Comparison[]; turns: Turns },
+): readonly string[] {
   const records = sides.flatMap((side) => side.records);
   const custom = adapterFor(records[0] ?? {}).customResults;
-  if (!custom) return [];
+  if (!custom) return outcome;
   const timing = findJobTiming(records) ?? turns.job;
-  return [
-    describeWrites(sides, comparisons, custom.writeTest),
-    timing && describeJob(timing),
-  ].flatMap((text) => text ?? []);
+  const job = timing ? [describeJob(timing)] : [];
+  const fastest = describeFastestWrites(sides, comparisons, custom.writeTest);
+  return fastest ? [fastest, ...job, ...outcome] : [...outcome, ...job];
 }
 
-function describeWrites(
+function describeFastestWrites(
   sides: readonly Side[],
   comparisons: readonly Comparison[],
   test: string,
 ): string | undefined {
   const results = comparisons.flatMap(({ a, b, points }) =>
-    points.flatMap(({ name, changes: { mibPerSec: change } }) => {
+    points.flatMap(({ name, hasGeometricMeans, changes: { mibPerSec: change } }) => {
       if (name !== test || !change) return [];
       const both = [
         { name: a.name, rate: change.a },
         { name: b.name, rate: change.b },
       ] as const;
       const [slower, faster] = change.b > change.a ? both : [both[1], both[0]];
-      return { faster, slower, isSure: change.verdict === 'better' || change.verdict === 'worse' };
+      const isSure = change.verdict === 'better' || change.verdict === 'worse';
+      return { faster, slower, isSure, hasGeometricMeans };
     }),
   );
-  if (results.length === 0) return undefined;
   const isFastest = ({ name }: Side): boolean =>
     results.every(
       ({ faster, slower, isSure }) => slower.name !== name && (faster.name !== name || isSure),
@@ -216,11 +220,11 @@ function describeWrites(
   const [closest] = results
     .filter(({ faster }) => faster.name === fastest)
     .toSorted((x, y) => x.faster.rate / x.slower.rate - y.faster.rate / y.slower.rate);
-  if (!closest)
-    return `No disk writes significantly faster than ${sides.length > 2 ? 'all the others' : 'the other'}.`;
-  const { faster, slower } = closest;
+  if (!closest) return undefined;
+  const { faster, slower, hasGeometricMeans } = closest;
+  const means = hasGeometricMeans ? ' (geometric means)' : '';
   return startSentence(
-    `${sideTitle(faster.name, 'side')} writes faster: ${throughputText(faster.rate)}, against ${throughputText(slower.rate)} for ${sideTitle(slower.name, 'side')}.`,
+    `${sideTitle(faster.name, 'side')} writes faster: ${throughputText(faster.rate)}, against ${throughputText(slower.rate)} for ${sideTitle(slower.name, 'side')}${means}.`,
   );
 }
 

@@ -7,6 +7,8 @@ import { describeWarnings } from '../quality';
 import { withoutCached } from '../quality/pageCache';
 import { changeText, directionText, findMainChange, isTooNoisy, listChanges } from './changeText';
 import {
+  CHANCE_NOTE,
+  excludesZeroByChance,
   findLargestChange,
   rateWord,
   shownPointOutcome,
@@ -126,7 +128,7 @@ export function describeNoDifference(titles: readonly string[], paired: PairedRo
 
 /** `scope` follows the number of tests. */
 export function describeTests(tests: number, scope = ''): string {
-  return `The range with each change is its 95% confidence interval. The outcomes allow for testing ${counted(tests, 'figure')}${scope}, so two identical systems are called better or worse in at most 1 of 20 comparisons.`;
+  return `The range with each change is its 95% confidence interval. The outcomes take into account that ${counted(tests, 'figure')} ${tests === 1 ? 'was' : 'were'} tested${scope}, so two identical systems are called better or worse in at most 1 of 20 comparisons.`;
 }
 
 function adviseOnRounds({ plannedRounds, moreRounds }: PairedRounds): string {
@@ -134,7 +136,7 @@ function adviseOnRounds({ plannedRounds, moreRounds }: PairedRounds): string {
     return `Compare again with ${plannedRounds + moreRounds} rounds, which will probably be enough.`;
   return plannedRounds < LEAST_ROUNDS_FOR_ESTIMATE
     ? 'Compare again with more rounds.'
-    : `Even ${MOST_MORE_RUNS} more rounds would probably not be enough, so run each point for longer, or stop other load on the system.`;
+    : `Even ${MOST_MORE_RUNS} more rounds would probably not be enough, so give each point more time or more data, or stop other load on the system.`;
 }
 
 function describeOutcome(facts: ConclusionFacts): string[] {
@@ -226,7 +228,7 @@ function describeInconclusivePoints({ points, decided }: ConclusionFacts): strin
   const single = points.filter(({ verdict }) => verdict === 'cannot-tell');
   const noisy = points.length - decided.length - single.length;
   const subject = (count: number): string =>
-    `${counted(count, 'other point')} ${count === 1 ? 'is' : 'are'} inconclusive`;
+    `${grouped(count)} of the ${grouped(points.length)} points ${count === 1 ? 'is' : 'are'} inconclusive`;
   return [
     noisy > 0 ? `${subject(noisy)}, because the runs are too few or vary too much.` : '',
     single.length > 0
@@ -239,6 +241,8 @@ function describeInconclusivePoints({ points, decided }: ConclusionFacts): strin
 function describeInterval(named: NamedChange | undefined): string[] {
   if (!named?.change.intervalPct || named.change.atLeast) return [];
   const [low, high] = named.change.intervalPct.map(signedPercent);
+  if (excludesZeroByChance(named.change))
+    return [`The range of the change in ${named.name} is ${low} to ${high}.`, CHANCE_NOTE];
   return [`The real change in ${named.name} is very likely between ${low} and ${high}.`];
 }
 

@@ -3,7 +3,7 @@ import { groupBy } from '#common/lists';
 import type { Metrics } from '#common/record';
 import { describePoint, pointTitle } from '#languages';
 import type { ComparedFigure } from '../compare/comparison';
-import { listDifferences } from '../compare/differences';
+import { explainSeparation, listDifferences } from '../compare/differences';
 import { findResolution, IS_HIGHER_BETTER, ratioToPercent } from '../compare/figures';
 import { findHostsApart, groupSamples, listValidRuns, type Sample } from '../compare/pairs';
 import { ALPHA } from '../compare/statistics';
@@ -95,11 +95,12 @@ function toSeries(title: string, sample: Sample, previous: Sample | undefined): 
       return { from, change };
     }),
   );
+  const pair = previous && { a: previous, b: sample };
   return {
     title,
     runs,
     changes: changes.toSorted((a, b) => a.from - b.from).map(({ change }) => change),
-    differences: previous ? listDifferences([{ a: previous, b: sample }]) : [],
+    differences: pair ? [...new Set([...explainSeparation(pair), ...listDifferences([pair])])] : [],
     sample,
     figures,
   };

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import * as fc from 'fast-check';
 import { buildReport } from '#report/model';
-import { limitText } from '#report/page/sweepText';
+import { limitText } from '#report/model/sweepText';
 import { buildTimeSeries } from '#report/model/pointViews';
 import { KEY_POINTS, driveRecord, firmwareB, sweep } from '#test/support/drive';
 

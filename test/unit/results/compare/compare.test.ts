@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { renderMarkdown } from '#report/markdown/report';
 import { buildReport } from '#report/model';
 import { listChecks } from '#report/model/checks';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
-import { judgeGate } from '#results/compare/gate';
+import { CHANCE_NOTE } from '#results/compare/changeText';
+import { judgeGate, reportGate } from '#results/compare/gate';
 import { listValidRuns, groupSamples } from '#results/compare/pairs';
 import { NOT_IN_TURNS } from '#results/compare/wording';
 import { withQualityWarnings } from '#results/quality';
@@ -78,7 +80,7 @@ describe('A comparison', () => {
       '4 4 worse',
     ]);
     expect(conclusion).toMatch(
-      /^Label new is worse than label old at the point "key.*: it has 20% lower IOPS\. .* 3 other points are inconclusive, because there is only one run on each side\./,
+      /^Label new is worse than label old at the point "key.*: it has 20% lower IOPS\. .* 3 of the 4 points are inconclusive, because there is only one run on each side\./,
     );
   });
 
@@ -160,7 +162,7 @@ rd=q,wd=v,iorate=max,elapsed=4,forxfersize=(16k,8k,4k),forthreads=(4,1)`;
       const points = record.points.map((point) => ({
         ...point,
         metrics: { ...point.metrics, latencyP99Ms: undefined },
-        histogram: [{ fromMs, toMs, count: 9 }],
+        histogram: [{ fromMs, toMs, count: 9000 }],
       }));
       return withQualityWarnings({ ...record, isJudged: undefined, points });
     };
@@ -411,4 +413,57 @@ describe('benchlens compare', () => {
     const { stdout } = await place.start(['compare', a.id, 'fw 2']);
     expect(stdout).toMatch(/^r +inconclusive \(not repeated\) +1, 1 +995 +498 +−50%/m);
   });
+});
+
+describe('What a comparison cannot show', () => {
+  const runsOf = (rates) => rates.map((iops) => simulated(ONE, () => ({ iops })));
+  const gateOf = (ofA, ofB, limitPct, sampling) => {
+    const a = { name: 'a', records: runsOf(ofA), ...sampling };
+    const b = { name: 'b', records: runsOf(ofB), ...sampling };
+    return reportGate(compareSides(a, b), { a, b }, limitPct);
+  };
+
+  it.each([
+    [20, 'within-noise', 'pass', /too few I\/Os\n/],
+    [2000, 'worse', 'fail', /p99 latency/],
+  ])('lets a p99 decide only with enough I/Os (%i IOPS)', (iops, verdict, gate, text) => {
+    const [a, b] = [2, 80].map((tailMs) => thrice(ONE, device(iops, { latencyMs: 1, tailMs })));
+    const comparison = compared(a, b);
+    expect([comparison.points[0].verdict, gated(a, b).gate]).toEqual([verdict, gate]);
+    expect(comparison.conclusion.includes('p99')).toBe(gate === 'fail');
+    expect(comparisonText(comparison)).toMatch(text);
+  });
+
+  it('explains a range that excludes zero only where it is not significant', () => {
+    const texts = [1000, 1130, 2000].map((iops) =>
+      comparisonText(compared(runsOf([950, 1000, 1050]), runsOf([0.95 * iops, iops, 1.05 * iops]))),
+    );
+    expect(texts.map((text) => text.includes(CHANCE_NOTE))).toEqual([false, true, false]);
+  });
+
+  it('gives the limit that would pass, where one result is tested against earlier ones', () => {
+    const gateAt = (limitPct) =>
+      gateOf([900, 1100, 1000, 950, 1050], [960], limitPct, { averagesRepeats: true });
+    const { summary, regressions } = gateAt(10);
+    const limitPct = Number(/would pass is (\d+)%/.exec(summary)[1]);
+    expect([gateAt(limitPct - 1).gate, gateAt(limitPct).gate]).toEqual(['inconclusive', 'pass']);
+    expect(regressions[0]).toContain('varies by 8.3% between results');
+    expect([summary, ...regressions].join()).not.toContain('more result');
+  });
+
+  it.each([
+    [10, 'fail'],
+    [40, 'pass'],
+  ])('says what more repeats would show at a limit of %i%%', (limitPct, outcome) => {
+    const { summary } = gateOf([850, 1000, 1150], [700, 800, 900], limitPct);
+    expect(summary).toMatch(new RegExp(`Add about .* will then probably ${outcome}\\.$`));
+  });
+});
+
+it('A Markdown report gives the knee of a sweep', () => {
+  const record = simulated(`${ONE},forthreads=(1,2,4,8,16)`, ({ parameters }) => ({
+    iops: 1000 * Math.min(4, parameters.sds[0].threads),
+  }));
+  const { view } = buildReport({ sides: [{ name: 'a', records: [record] }], profiles: [] });
+  expect(renderMarkdown(view)).toMatch(/## Knees\n[^#]*\| 4k at 1 ms \(threads=4\) \|/);
 });

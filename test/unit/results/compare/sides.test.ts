@@ -38,6 +38,11 @@ describe('A selection', () => {
     expect([ratesIn(sides), viewed(sides).view.title]).toEqual([[3010], 'One result of C: p.vdb']);
   });
 
+  it('of the only result of a label is that label', () => {
+    const titleOf = (stored) => viewed(nameSides(selectSides([all[0]], stored), stored)).view.title;
+    expect([titleOf([all[0]]), titleOf(all)]).toEqual(['C: p.vdb', 'One result of C: p.vdb']);
+  });
+
   it('keeps results without a label apart, under names that differ', () => {
     const imports = [100, 110].map((iops) => run(iops, { imported: { from: 'out.json' } }));
     const sides = nameSides(selectSides(imports, imports), imports);

@@ -1,4 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { renderCsv } from '#report/export/csv';
+import { renderMarkdown } from '#report/markdown/report';
+import { buildReport } from '#report/model';
+import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { compareTurns } from '#results/compare/turns';
 import { defaultRounds, orderTurns } from '#run/procedures/turnOrder';
@@ -192,17 +196,43 @@ describe('a comparison in turns', () => {
       warmup: 0,
     };
     const { stored } = takeTurns({ hdd: 1, ssd: 4 }, {});
-    const sides = stored.map(({ name, records: [record] }) => {
-      const points = record.points.map((point) => ({
-        ...point,
-        name: 'SW',
-        parameters: { rd, wds: [], sds: [] },
-      }));
-      return { name, records: [{ ...record, language: 'molpro', points }] };
-    });
+    const asMolpro = (all) =>
+      all.map(({ name, records: [record] }) => {
+        const points = record.points.map((point) => ({
+          ...point,
+          name: 'SW',
+          parameters: { rd, wds: [], sds: [] },
+        }));
+        return { name, records: [{ ...record, language: 'molpro', points }] };
+      });
     const job = { profile: 'ccsd.out', elapsedSec: 553, waitedSec: 11 };
-    expect(compareTurns(sides, { ...stored[0].records[0].turns, job }).conclusion).toMatch(
+    const turns = { ...stored[0].records[0].turns, job };
+    const noisy = takeTurns({ hdd: 1, ssd: 1 }, { factorAt: noise(3, 0.3) }).stored;
+    expect(compareTurns(asMolpro(noisy), turns).conclusion).toMatch(
+      /^The comparison of side hdd and side ssd is inconclusive\..* The job ccsd/,
+    );
+    expect(compareTurns(asMolpro(stored), turns).conclusion).toMatch(
       /^Side ssd writes faster: 156 MiB\/s, against 39\.1 MiB\/s for side hdd\. The job ccsd\.out waited 11 s of its 553 s, so a faster disk can save at most 2% of its time\. Side ssd is better than side hdd/,
     );
   });
+});
+
+it('says where its means are geometric, and gives a CSV row whose change follows from them', () => {
+  const report = (factorAt) => {
+    const sides = takeTurns({ a: 1, b: 1.3 }, { factorAt }).stored;
+    const model = buildReport({ sides, profiles: [] });
+    const texts = [renderMarkdown(model.view), comparisonText(model.comparison)];
+    return {
+      csv: renderCsv(sides, model),
+      notes: texts.map((text) => /geometric means/.test(text)),
+    };
+  };
+  const { csv, notes } = report(noise(3, 0.4));
+  const [header, cells] = csv.split('\r\n').map((line) => line.split(','));
+  const cell = (name) => Number(cells[header.indexOf(`iops ${name}`)]);
+  expect(100 * (cell('b') / cell('a') - 1)).toBeCloseTo(cell('changePct'), 2);
+  expect([notes, report(() => 1).notes]).toEqual([
+    [true, true],
+    [false, false],
+  ]);
 });

@@ -1,6 +1,6 @@
 // The slices of a sweep, and what is read off its curves. The reader chooses the slice and the limit.
 import { compact, latencyText } from '#common/numberText';
-import type { CurveStep, CurveView, SideView, SweepAxis, SweepPosition } from '../model/view';
+import type { CurveStep, CurveView, SideView, SweepAxis, SweepPosition } from './view';
 
 interface CurveReading {
   readonly text: string;
