@@ -9,6 +9,9 @@ import { listCounted, listQueues, listStorage, QUEUE_SETTINGS } from '#results/d
 
 const MOST_NAMES = 3;
 
+/** Samples that cover less of a point than this may not agree with the engine's figures. */
+const LEAST_SAMPLED_SHARE = 0.8;
+
 export const DEVICE_FIGURES = [
   { key: 'iops', title: 'IOPS', text: compact },
   { key: 'mibPerSec', title: 'Throughput', text: throughputText },
@@ -41,7 +44,14 @@ export function deviceSentence(
     `queue ${compact(queueDepth)}`,
     `${devices.length > 1 ? 'up to ' : ''}${percentText(utilPct)} busy`,
   ];
-  return `${subject}${where}: ${iops > 0 ? figures.join(' · ') : 'no I/O'}`;
+  return `${subject}${where}: ${iops > 0 ? figures.join(' · ') : 'no I/O'}${samplingNote(point)}`;
+}
+
+/** The counters cover only the time from the first to the last sample within the point. */
+function samplingNote({ machines = [], metrics: { elapsedSec = 0 } }: Point): string {
+  const sampledSec = Math.min(...machines.map(({ seconds }) => seconds));
+  if (sampledSec >= LEAST_SAMPLED_SHARE * elapsedSec) return '';
+  return ` (sampled for only ${sampledSec.toFixed(1)} s of the point's ${elapsedSec.toFixed(1)} s)`;
 }
 
 /** A line for each point, but a reason for having no figures only once. */
@@ -71,7 +81,8 @@ export function buildDeviceSummary(points: readonly Point[]): Table | undefined 
       devices.length > MOST_NAMES
         ? counted(devices.length, 'device')
         : devices.map(deviceTitle).join(', ');
-    return [pointTitle(point), names, ...figures.map(({ key, text }) => text(total[key] ?? 0))];
+    const cells = figures.map(({ key, text }) => text(total[key] ?? 0));
+    return [pointTitle(point), names + samplingNote(point), ...cells];
   });
   return {
     header: ['Point', 'Device', ...figures.map(({ title }) => title)],

@@ -39,6 +39,17 @@ function shown(text, ...records) {
   return { inline: customInline(customResults, result).text, changes: result.changes, hover };
 }
 
+it("shows the start-up's CPU time, so that the times of a step add up", () => {
+  const record = molpro(
+    '***,t\nhf\n',
+    readFileSync(join(ROOT, 'test', 'data', 'molpro', 'steps.out'), 'utf8'),
+  );
+  const blocks = customResults.details({ record, points: record.points });
+  expect(blocks[1].header).toEqual(['Step', 'CPU', 'Other CPU', 'Elapsed', 'Waited']);
+  expect(blocks[1].rows[0]).toEqual(['INT', '1.00 s', '0.10 s', '2.00 s', '0.90 s']);
+  expect(blocks.at(-1)).toContain('"Other CPU" is');
+});
+
 describe("An iotest card's result", () => {
   const RATES = [38_144, 435_200, 125_000];
 

@@ -246,7 +246,7 @@ describe('a search', () => {
     const search = searched(text, false);
     search.points[0].verdicts = [
       { code: 'rate-missed' },
-      { code: 'idle-threads', message: 'Idle.', remedy: 'Look.' },
+      { code: 'no-io', message: 'Idle.', remedy: 'Look.' },
     ];
     const other = run(
       profile('require iops>=800', 'rd=other,wd=w,iorate=max,elapsed=30,threads=1'),
@@ -261,8 +261,8 @@ describe('a search', () => {
     const { view } = report(record);
     expect(view.conclusion.text).toMatch(/^PASS/);
     expect(view.conclusion.tiles[0].detail).toBe('of the point "other threads=1"');
-    expect(checksOf(report(other))).toContain('thread');
-    expect(checksOf({ view })).not.toContain('thread');
+    expect(checksOf(report(other))).toContain('I/O activity');
+    expect(checksOf({ view })).not.toContain('I/O activity');
     expect(view.noteGroups[0]).toMatchObject({
       items: ['r, in a trial of its search: Idle.'],
       remedies: ['Look.'],

@@ -73,6 +73,9 @@ export function describeUnmatched(comparison: Comparison): string[] {
 }
 
 function groupWarnings(sides: readonly Side[]): NoteGroup[] {
+  const isRepeated = sides.some(({ records }) =>
+    records.some(({ request }) => (request.repeat ?? 1) > 1),
+  );
   const ofPoints = sides.flatMap(({ name, records }) =>
     [
       ...listShownRuns({ name, records }).map(({ point }) => point),
@@ -80,7 +83,6 @@ function groupWarnings(sides: readonly Side[]): NoteGroup[] {
     ].flatMap((point) => {
       const title = pointTitle(point);
       const place = sides.length > 1 ? `${name}, ${title}` : title;
-      const isRepeated = records.some(({ request }) => (request.repeat ?? 1) > 1);
       const run = isRepeated && point.repeat ? `, run ${point.repeat}` : '';
       return shownWarnings(point).map((warning) => ({ ...warning, title, place, run }));
     }),
