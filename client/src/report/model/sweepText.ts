@@ -9,9 +9,10 @@ interface CurveReading {
   readonly latency?: string;
 }
 
-export function kneeText({ steps, knee }: CurveView): CurveReading {
+export function kneeText({ steps, knee, isKneeUnclear }: CurveView): CurveReading {
   const step = knee === undefined ? undefined : steps[knee];
   if (step) return stepText(step);
+  if (isKneeUnclear) return { text: '–', load: 'no clear knee' };
   const isShort = steps.filter(({ isValid }) => isValid).length < 3;
   return { text: '–', load: isShort ? 'too few points' : 'not reached at these loads' };
 }
