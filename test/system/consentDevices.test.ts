@@ -72,6 +72,22 @@ describeIf(root, 'Consent for block devices', () => {
     await expectInUse(place, attach(image), `its image is attached to ${device}`);
   });
 
+  it('names the process whose mount namespace still has the mount', async () => {
+    const place = bench({ 'mounted/.keep': '' });
+    const { device } = loopDevice(place, 'disk');
+    makeFileSystem(device);
+    const script = 'mount "$0" "$1" && echo ready >&2 && exec cat';
+    const holder = execa('unshare', ['-m', 'sh', '-c', script, device, place.path('mounted')]);
+    try {
+      await saying(holder, /ready/);
+      const where = `mounted in the mount namespace of cat \\(process ${holder.pid}\\).*nsenter`;
+      await expectInUse(place, device, new RegExp(where));
+    } finally {
+      holder.stdin.end();
+      await holder;
+    }
+  });
+
   it('refuses one with a mounted partition', async () => {
     const place = bench();
     const { device, name } = loopDevice(place, 'disk');

@@ -126,11 +126,28 @@ describeIf(linux, 'A run is not lost', () => {
     expect(kept('profile/p.vdb')).toBe(profile());
   });
 
+  it('keeps its record when a late client finds its folder deleted', async () => {
+    const place = bench({ 'p.vdb': profile() });
+    const command = place.start(RUN);
+    const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
+    const state = place.env.BENCHLENS_STATE_DIR;
+    const name = readdirSync(state, { recursive: true }).find((one) => one.endsWith(`${id}.json`));
+    const entry = readFileSync(join(state, name));
+    const record = JSON.parse((await command).stdout);
+    writeFileSync(join(state, name), entry);
+    expect((await place.json('attach', id)).answer).toEqual(record);
+    expect(record.status).toBe('completed');
+  });
+
   it('holds up nobody when its client dies in the queue', async () => {
     const place = bench({ 'p.vdb': profile(), 'long.vdb': profile({ rd: 'elapsed=600' }) });
     await saying(place.start(['run', 'long.vdb', '--engine=builtin']), /rd1/);
     const doomed = place.start(RUN);
-    await saying(doomed, /waits for its turn/);
+    expect(await saying(doomed, /waits for its turn/)).toContain(`(${place.path('long.vdb')})`);
+    place.write('refused.vdb', profile({ sd: 'lun=p.vdb' }));
+    const refused = await place.start(['run', 'refused.vdb', '--engine=builtin']);
+    expect(refused.stderr).toMatch(/Nothing was run/);
+    expect(refused.stderr).not.toMatch(/waits for its turn/);
     doomed.kill('SIGKILL');
     await place.start(['cancel']);
     expect((await place.json(...RUN)).answer.status).toBe('completed');

@@ -13,12 +13,15 @@ interface HistoryOptions extends ResultsOptions {
   readonly poolHosts?: boolean;
 }
 
-export function history(file: string, { format, rd, poolHosts = false }: HistoryOptions): number {
+export async function history(
+  file: string,
+  { format, rd, poolHosts = false }: HistoryOptions,
+): Promise<number> {
   const path = resolveTypedPath(file);
   const store = openStore(dirname(path));
   const { records: all, errors } = store.list();
   for (const error of errors) log(`benchlens: ${error}`);
-  const own = filterByProfile(store, all, path);
+  const own = await filterByProfile(store, all, path);
   if (own.length === 0 && !tryStat(path)) {
     throw usageError(`${file} does not exist, and ${store.folderOf('')} has no result for it.`);
   }

@@ -1,10 +1,19 @@
 import { dirname } from 'node:path';
-import { resolveTypedPath } from '#common/files/disk';
+import { resolveTypedPath, tryStat } from '#common/files/disk';
 import { explainError } from '#common/errors';
+import { groupBy, uniqueBy } from '#common/lists';
 import { listingText } from '#report/text/record';
 import type { Store, StoredRecord } from '#results/store';
-import { followRenames } from '#results/store/renames';
-import { EXIT, print, printJson, printJsonList, log, type ResultsOptions } from './command';
+import { followRenames, type PlannedPoints } from '#results/store/renames';
+import {
+  CommandError,
+  EXIT,
+  print,
+  printJson,
+  printJsonList,
+  log,
+  type ResultsOptions,
+} from './command';
 import { requireRecord, openStore } from './stored';
 
 export async function results(
@@ -14,12 +23,15 @@ export async function results(
   const path = file === undefined ? undefined : resolveTypedPath(file);
   const store = openStore(path && dirname(path));
   const { records: all, errors } = store.list();
-  const wanted = path === undefined ? all : filterByProfile(store, all, path);
+  const wanted = path === undefined ? all : await filterByProfile(store, all, path);
   for (const error of errors) log(`benchlens: ${error}`);
   if (format === 'json') {
     await printJsonList(readEach(store, wanted));
   } else if (wanted.length === 0) {
-    print(`There are no results in ${store.folderOf('')}.`);
+    const ofFile = all.length > 0 ? ` for ${file}` : '';
+    const others =
+      all.length > 0 ? ' To list the results of all profiles, run: benchlens results' : '';
+    print(`There are no results${ofFile} in ${store.folderOf('')}.${others}`);
   } else {
     print(listingText(await Promise.all(wanted.map(upToDate)), Date.now()));
   }
@@ -27,15 +39,41 @@ export async function results(
 }
 
 /** With the results from before the profile was renamed. */
-export function filterByProfile(
+export async function filterByProfile(
   store: Store,
   records: readonly StoredRecord[],
   path: string,
-): StoredRecord[] {
-  const nameOf = followRenames(store, records);
-  return records.filter((record) =>
-    [record.profile, nameOf(record)].includes(store.profileName(path)),
+): Promise<StoredRecord[]> {
+  const name = store.profileName(path);
+  const filter = (planned?: PlannedPoints): StoredRecord[] => {
+    const nameOf = followRenames(store, records, planned);
+    return records.filter((record) => [record.profile, nameOf(record)].includes(name));
+  };
+  const own = filter();
+  if (own.length > 0) return own;
+  const ofGoneFiles = records.filter((one) => !one.imported && !tryStat(store.profilePath(one)));
+  if (ofGoneFiles.length === 0) return [];
+  return filter(new Map([[name, await planFingerprints(path, ofGoneFiles)]]));
+}
+
+/** A variable may have had its value from --var, so the values of each profile's last run are tried. */
+async function planFingerprints(path: string, records: readonly StoredRecord[]): Promise<string[]> {
+  const { openProfile } = await import('./profile');
+  const { reusableVariables } = await import('#run/lifecycle/resume');
+  const recorded = [...groupBy(records, ({ profile }) => profile).values()].flatMap((own) =>
+    own.slice(0, 1).map(reusableVariables),
   );
+  const fingerprints: string[] = [];
+  for (const variables of uniqueBy([{}, ...recorded], (one) => JSON.stringify(one))) {
+    const opened = await openProfile(path, { format: 'text' }, variables).catch(
+      (error: unknown) => {
+        if (!(error instanceof CommandError)) throw error;
+      },
+    );
+    for (const { fingerprint } of opened?.planning().plan?.runs ?? [])
+      fingerprints.push(fingerprint);
+  }
+  return fingerprints;
 }
 
 export function label(text: string, ids: readonly string[], { format }: ResultsOptions): number {

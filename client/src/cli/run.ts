@@ -149,10 +149,12 @@ function startWithConsent(
       shownNotes.add(message);
       log(`Note: ${message}`);
     },
-    queued: (machine, outage) => {
+    queued: (machine, { outage, other, isBeingChecked } = {}) => {
+      if (isBeingChecked) return;
+      const which = other === undefined ? '' : ` (${other})`;
       const text = outage
         ? `The connection was lost. The run stays in the queue; reconnecting. ${outage.message}`
-        : `Another run is in progress on ${machine}. This one waits for its turn.`;
+        : `Another run is in progress on ${machine}${which}. This one waits for its turn.`;
       if (text !== waiting) log(text);
       waiting = text;
     },

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { env, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { isLanguage } from '#common/languages';
 import { selectSides } from '#results/compare/sides';
 import { importPaths, importSource, type ImportOptions } from '#results/import';
 import { pastedSource } from '#results/import/source';
@@ -82,6 +83,8 @@ async function askForOrigin(): Promise<Origin | undefined> {
 function editorChoices(): OriginChoice[] {
   if (!window.activeTextEditor) return [];
   const { document, selection } = window.activeTextEditor;
+  // A profile or an input holds no results, though a selection in it may be pasted output.
+  if (selection.isEmpty && isLanguage(document.languageId)) return [];
   const asText = (): Origin =>
     pasted(document.getText(selection.isEmpty ? undefined : selection), diskPathOf(document.uri));
   if (!selection.isEmpty) return [{ label: 'The Selection', origin: asText }];

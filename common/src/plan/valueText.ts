@@ -37,6 +37,7 @@ export function loopsText(loops: Loops): string {
 
 function entryText(key: string, entry: number | string): string {
   if (typeof entry === 'string') return entry;
+  if (key === 'seekpct' && entry === -1) return 'eof';
   return SIZE_KEYS.has(key) && Number.isInteger(entry)
     ? suffixedSize(entry)
     : String(Number(entry.toFixed(4)));

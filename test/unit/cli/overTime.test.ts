@@ -40,6 +40,19 @@ it('history and results follow a profile that was renamed', async () => {
   expect([history.answer[0].runs.length, results.answer.length]).toEqual([5, 5]);
 });
 
+it('finds the results of a profile that was moved outside the editor, before its next run', async () => {
+  const { json, start, path, write } = stored(STEADY);
+  renameSync(path('p.vdb'), path('q.vdb'));
+  write('other.vdb', PROFILE.replace('wd=w,sd=sd1', 'wd=w,sd=sd1,xfersize=1m'));
+  const [history, results, other] = await Promise.all([
+    json('history', 'q.vdb'),
+    json('results', 'q.vdb'),
+    start(['results', 'other.vdb']),
+  ]);
+  expect([history.answer[0].runs.length, results.answer.length]).toEqual([5, 5]);
+  expect(other.stdout).toMatch(/^There are no results for other.vdb in .* benchlens results$/);
+});
+
 describe('last:N', () => {
   it('is the results of the same points just before the other side', async () => {
     const smoke = { request: { smoke: true } };

@@ -11,6 +11,7 @@ import { hostsKey, hostsText } from '#report/text/hosts';
 import type { StoredRecord } from '#results/store';
 import { createJob } from '#run/job';
 import { reloadActiveRun, noteRename, type ActiveRun } from '#run/lifecycle/active';
+import { waitingText } from '#run/lifecycle/waiting';
 import { pointsSoFar, requireSameConditions } from '#run/lifecycle/resume';
 import type { StartCallbacks } from '#run/lifecycle/start';
 import { cancelJob, startJob } from '#run/procedures';
@@ -190,14 +191,14 @@ function createCallbacks(
         Uri.parse(pending.submission.uri),
       ),
     warn: (message) => void setTimeout(() => showWarning(message), NOTE_DELAY_MS),
-    queued(machine, outage) {
+    queued(machine, { outage, other } = {}) {
       // The click may be hours old, and a prompt would catch what the user is typing elsewhere.
       if (outage) currentPrompts()?.end();
       queue.noteQueued(pending);
       wait.report(
         outage
           ? `Connection to ${machine} lost. The run stays in the queue; reconnecting…`
-          : `waiting for another run on ${machine} to end`,
+          : waitingText(machine, other),
       );
     },
     launching: () => queue.unkeep(pending),

@@ -144,7 +144,7 @@ async function listDifferences(
 
 async function askForValues(variable: string): Promise<GivenSide[] | undefined> {
   const values = await askForList(
-    `Enter the value of $${variable} for this side`,
+    `Each side is named after its value. Enter the value of $${variable} for this side`,
     (value, earlier) =>
       earlier.map(normaliseLabel).includes(normaliseLabel(value))
         ? 'Another side already has this value. Enter a different one.'

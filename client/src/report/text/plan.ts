@@ -80,14 +80,10 @@ export function extentText(runs: readonly Run[], rdDirectives: readonly Directiv
   if (custom) return custom.extentText(runs);
   const points = runs.filter(({ kind }) => kind === 'measure').length;
   const seconds = planSeconds(runs, rdDirectives) - (runs.at(-1)?.pause ?? 0);
-  const names = new Set(runs.map(({ definition }) => definition));
-  const mayEndEarly =
-    rdDirectives.some((own) => repeats(own) && names.has(own.rd)) ||
-    runs.some((run) => run.kind === 'measure' && describePoint(run).mayEndEarly);
   const isOpenEnded = runs.some(({ elapsed }) => elapsed === null);
   if (isOpenEnded && seconds === 0) return `${counted(points, 'point')} · until done`;
   const time = isOpenEnded ? `at least ${durationText(seconds)}` : durationText(seconds);
-  return `${counted(points, 'point')} · ${mayEndEarly && !isOpenEnded ? 'up to ' : ''}${time}`;
+  return `${counted(points, 'point')} · ${isOpenEnded ? '' : timeQualifier(runs, rdDirectives)}${time}`;
 }
 
 export function wallClockSeconds(
@@ -127,14 +123,21 @@ function runLines(
   ]);
 }
 
-function repeats(directives: Directives | undefined): boolean {
-  return (directives?.steady ?? directives?.search) !== undefined;
+/** A search has no upper bound, since noisy storage needs more trials. */
+function timeQualifier(runs: readonly Run[], rdDirectives: readonly Directives[]): string {
+  const measured = runs.filter(({ kind }) => kind === 'measure');
+  const names = new Set(measured.map(({ definition }) => definition));
+  const own = rdDirectives.filter(({ rd }) => names.has(rd));
+  if (own.some(({ search }) => search)) return 'about ';
+  const mayEndEarly =
+    own.some(({ steady }) => steady) || measured.some((run) => describePoint(run).mayEndEarly);
+  return mayEndEarly ? 'up to ' : '';
 }
 
 function timeText(run: Run, directives: Directives | undefined): string {
   if (run.elapsed === null) return 'until done';
-  if (!repeats(directives)) return durationText(run.elapsed + run.warmup);
-  return `up to ${durationText(pointSeconds({ ...run, pause: 0 }, directives))}`;
+  const seconds = pointSeconds({ ...run, pause: 0 }, directives);
+  return timeQualifier([run], directives ? [directives] : []) + durationText(seconds);
 }
 
 function describeDirectives({ isPreparation, require, steady, search }: Directives): string[] {

@@ -3,6 +3,7 @@ import type { Run } from '#common/plan';
 import { capitalize, durationText } from '#common/words';
 import { adapterForPoint, describePoint } from '#languages';
 import type { LivePoint } from '#run/collector';
+import type { Setup } from '#run/engines/engine';
 import type { JobRun } from '#run/job';
 import type { ActiveRun } from '#run/lifecycle/active';
 import type { RunUpdate } from '#run/lifecycle/follow';
@@ -36,11 +37,23 @@ const ROOM_FOR_TIME = 30;
 
 /** Where a run stands, after the step of its procedure: "Trial 4 at 12.5k IOPS: sla · 12.4k IOPS …". */
 export function updateText(started: ActiveRun, update: RunUpdate): string | undefined {
-  const { live, step, wait, active = started } = update;
-  return withStepTitle(
-    update,
-    wait ?? (live && progressText((step?.active ?? active).setup, live)),
+  const { live, step, wait } = update;
+  if (wait !== undefined || !live) return withStepTitle(update, wait);
+  const upcoming = [...live.upcoming, ...(step?.laterRuns ?? [])];
+  const text = progressText(setupForNumbering(started, update), { ...live, upcoming });
+  const isOfStep = step && !step.laterRuns && text.endsWith(' left');
+  return withStepTitle(update, isOfStep ? `${text} in this step` : text);
+}
+
+/** A point is numbered among those of the whole run, and in a comparison among those of its turn. */
+function setupForNumbering(started: ActiveRun, { live, step, active = started }: RunUpdate): Setup {
+  const { setup, record } = step?.active ?? active;
+  if (!step || record.turns) return setup;
+  const { job } = active.setup;
+  const isListed = job.runs.some(
+    ({ planned, repeat }) => planned === live?.run?.planned && repeat === live.run.repeat,
   );
+  return isListed ? { ...setup, job } : setup;
 }
 
 /** Between two points an update says little, so what was known `before` it still holds. */
@@ -51,7 +64,10 @@ export function describeProgress(
 ): Progress {
   const { live, step, active = started } = update;
   const { setup } = step?.active ?? active;
-  const text = withStepTitle(update, live && pointProgressText(setup, live));
+  const text = withStepTitle(
+    update,
+    live && pointProgressText(setupForNumbering(started, update), live),
+  );
   if (text === undefined) return before ?? { text: 'waiting for figures', share: step?.share };
   if (!live) {
     const share = Math.max(step?.share ?? 0, before?.share ?? 0);

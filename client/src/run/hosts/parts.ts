@@ -76,6 +76,8 @@ export interface ClosedPart {
   /** Why its guard stopped the run. */
   readonly problems: readonly Problem[];
   readonly counters?: string | undefined;
+  /** Deletes its folder. Until the run's record is stored, another client may need to read it too. */
+  readonly discard?: (() => Promise<void>) | undefined;
 }
 
 /**
@@ -96,7 +98,9 @@ export function markUnclosed(parts: readonly HostPart[]): void {
 
 /** Closes what earlier runs have left on the machine of this probe, or without one on any. */
 export async function retryUnclosedParts(probe?: Probe): Promise<void> {
-  await Promise.allSettled(listUnclosedParts(probe).map(closePart));
+  await Promise.allSettled(
+    listUnclosedParts(probe).map(async (part) => (await closePart(part)).discard?.()),
+  );
 }
 
 export function listUnclosedParts(probe?: Probe): HostPart[] {
@@ -124,10 +128,10 @@ async function closePart(part: HostPart): Promise<ClosedPart> {
   const artifacts = await closeRun(host, run);
   updateKnownData(part, artifacts, part.heartbeatSeconds ?? HEARTBEAT_SECONDS);
   unclosedParts.delete(run.id);
-  if (!artifacts.needsFolder) await host.discard(run);
   return {
     problems: explainFault(artifacts.fault, guarded, address.name),
     counters: artifacts.counters,
+    discard: artifacts.needsFolder ? undefined : () => host.discard(run),
   };
 }
 

@@ -87,6 +87,15 @@ export function currentProfilePath({ renamedTo, setup }: ActiveRun): string {
   return renamedTo ?? setup.job.plan.file;
 }
 
+/** The profile's path, for a run that this account has started from here, and otherwise the id. */
+export function describeOtherRun(id: string | undefined): string | undefined {
+  if (id === undefined) return undefined;
+  const active = activeRuns
+    .all()
+    .find((one) => [one, ...(one.parts ?? [])].some(({ run }) => run.id === id));
+  return active ? currentProfilePath(active) : `run ${id}`;
+}
+
 /** Picks up the renames that `noteRename` has stored since. */
 export function reloadActiveRun(active: ActiveRun): ActiveRun {
   return activeRuns.get(active.run.id) ?? active;

@@ -29,12 +29,20 @@ export function finish(
   log: LogCopy,
   end?: RunExit,
 ): Promise<StoredRecord | undefined> {
-  return finishRun(active, log, end).finally(removeClosedLogs);
+  return finishRun(active, log, end)
+    .catch((error: unknown) => readIfClosed(active, error))
+    .finally(removeClosedLogs);
+}
+
+/** A client that finishes a run deletes its folder, which fails any other client that is reading it. */
+export function readIfClosed(active: ActiveRun, error: unknown): StoredRecord | undefined {
+  if (!isClosed(active)) throw error;
+  return new Store(active.storeRoot).get(active.run.id);
 }
 
 /**
  * Writes a run's final record, and deletes its folder on the target. Without `end`, the target is not
- * contacted. Several clients may do this at once, since the folder is deleted last.
+ * contacted. Several clients may do this at once, since the folders are deleted last.
  */
 async function finishRun(
   started: ActiveRun,
@@ -52,7 +60,11 @@ async function finishRun(
   const guardProblems = explainFault(artifacts.fault, setup.guarded);
   const closed = end ? await closeParts(parts) : [];
   guardProblems.push(...closed.flatMap(({ problems }) => problems));
-  if (isClosed(active)) return store.get(run.id);
+  const discardPartsAndRead = async (): Promise<StoredRecord | undefined> => {
+    await Promise.allSettled(closed.map(async ({ discard }) => discard?.()));
+    return store.get(run.id);
+  };
+  if (isClosed(active)) return discardPartsAndRead();
 
   try {
     updateKnownData(active, artifacts, heartbeat);
@@ -77,9 +89,9 @@ async function finishRun(
   const causes = end && hasFailed ? await findFullLogDisk(active) : [];
   try {
     if (end) await log.catchUp(active);
-    if (isClosed(active)) return store.get(run.id);
+    if (isClosed(active)) return await discardPartsAndRead();
     const explained = { ...record, problems: [...record.problems, ...causes] };
-    storeResult(active, explained, artifacts.outputs);
+    if (improves(explained, store.get(run.id))) storeResult(active, explained, artifacts.outputs);
   } catch (error) {
     if (error instanceof TargetError) throw error;
     const message = `The run has ended, but its result cannot be saved in ${store.folderOf('')}: ${reasonAndRemedy(error)} The measurements stay on the target until they can be saved.`;
@@ -87,7 +99,14 @@ async function finishRun(
   }
   activeRuns.delete(run.id);
   if (end && !artifacts.needsFolder) await target.discard(run).catch(() => undefined);
-  return store.get(run.id);
+  return discardPartsAndRead();
+}
+
+/** A final record stays, unless it was marked as interrupted by a client that had seen less of the run. */
+function improves(record: RunRecord, stored: RunRecord | undefined): boolean {
+  if (!stored || stored.status === 'running') return true;
+  if (stored.status !== 'interrupted') return false;
+  return record.status !== 'interrupted' || record.points.length > stored.points.length;
 }
 
 /** Keeps what is needed to end the run later and to recognise its data, and none of its variables. */

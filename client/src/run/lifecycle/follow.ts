@@ -13,7 +13,7 @@ import type { FollowEvent } from '../targets/target';
 import { TargetError, type Target } from '../targets/target';
 import type { JobRun } from '../job';
 import type { Series } from '../rounds';
-import { finish, isClosed } from './finish';
+import { finish, isClosed, readIfClosed } from './finish';
 
 export { SaveError } from './finish';
 
@@ -79,7 +79,7 @@ export async function followRun(
       }
     } catch (error) {
       if (!(error instanceof TargetError)) throw error;
-      report(error);
+      if (!isClosed(active)) report(error);
     }
     // Another client may have seen the end, or abandoned the run.
     if (isClosed(active)) {
@@ -126,7 +126,11 @@ function createSkipper({
 }
 
 /** Finishes the record of a run that is over. For an active run, returns the points so far. */
-export async function refreshRun(started: ActiveRun): Promise<StoredRecord | undefined> {
+export function refreshRun(started: ActiveRun): Promise<StoredRecord | undefined> {
+  return readOrFinish(started).catch((error: unknown) => readIfClosed(started, error));
+}
+
+async function readOrFinish(started: ActiveRun): Promise<StoredRecord | undefined> {
   let active = started;
   // Only a client that follows a procedure adds to its record.
   if (active.procedure?.role === 'record') return new Store(active.storeRoot).get(active.run.id);

@@ -41,6 +41,14 @@ interface ProcedureOptions {
   readonly mayReplaceStorage: boolean;
 }
 
+export interface QueueWait {
+  readonly outage?: TargetError | undefined;
+  /** The run that holds the lock, where that is known. */
+  readonly other?: string | undefined;
+  /** The run may still be refused. If it is not, and still has to wait, `queued` is called again. */
+  readonly isBeingChecked?: boolean;
+}
+
 /** What the editor or the command line supplies, to talk to the user while a run starts. */
 export interface StartCallbacks {
   readonly signal: AbortSignal;
@@ -52,7 +60,7 @@ export interface StartCallbacks {
   ): Promise<ConsentAnswer>;
   warn(message: string): void;
   /** Another run holds the run lock on the target or the host of this title. */
-  queued(machine: string, outage?: TargetError): void;
+  queued(machine: string, wait?: QueueWait): void;
   /** The wait and the questions are over, and the run's record is about to be stored. */
   launching?(): void;
   readonly showHosts: ShowHosts;

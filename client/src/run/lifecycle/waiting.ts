@@ -5,11 +5,16 @@ import { refusal } from '../job';
 import type { Preflight, PreflightResult } from '../preflight';
 import { createTarget } from '../targets';
 import { TargetError, targetTitle, type Target } from '../targets/target';
-import { listRunningPaths } from './active';
-import type { StartCallbacks, StartOptions } from './start';
+import { describeOtherRun, listRunningPaths } from './active';
+import type { QueueWait, StartCallbacks, StartOptions } from './start';
 
 /** How long a queued run waits before it tries again to reach its target. */
 const RECONNECT_MS = 5000;
+
+/** "waiting for another run on lab to end (/work/a.vdb)". */
+export function waitingText(machine: string, other: string | undefined): string {
+  return `waiting for another run on ${machine} to end${other === undefined ? '' : ` (${other})`}`;
+}
 
 /** A run that is in the queue stays there when the connection is lost. */
 export async function waitThroughOutages(
@@ -18,14 +23,14 @@ export async function waitThroughOutages(
   user: StartCallbacks,
 ): Promise<() => void> {
   let isQueued = false;
-  const queued = (machine: string): void => {
+  const queued = (machine: string, wait?: QueueWait): void => {
     for (const { run } of isQueued ? [] : listUnclosedParts(probe)) {
       user.warn(
         `The run ${run.id} was given up earlier, but could not be stopped on ${machine}. It may still be running there.`,
       );
     }
     isQueued = true;
-    user.queued(machine);
+    user.queued(machine, wait);
   };
   for (;;) {
     try {
@@ -33,7 +38,7 @@ export async function waitThroughOutages(
       return await waitForRunLock(target, preflight, { ...user, queued });
     } catch (error) {
       if (!isQueued || !(error instanceof TargetError) || error.code !== 'unreachable') throw error;
-      user.queued(target.address.name, error);
+      user.queued(target.address.name, { outage: error });
     }
     await sleep(RECONNECT_MS, undefined, { signal: user.signal }).catch(() =>
       user.signal.throwIfAborted(),
@@ -50,15 +55,21 @@ async function waitForRunLock(
   const refused = new AbortController();
   const signal = AbortSignal.any([user.signal, refused.signal]);
   let asking: Promise<void> | undefined;
+  let isWaiting = true;
   const release = await target
-    .acquireRunLock(signal, () => {
-      user.queued(target.address.name);
-      asking = preflight(listRunningPaths()).then((checked) => askAll(checked, user));
+    .acquireRunLock(signal, (otherId) => {
+      const other = describeOtherRun(otherId);
+      user.queued(target.address.name, { other, isBeingChecked: true });
+      asking = preflight(listRunningPaths()).then(async (checked) => {
+        await askAll(checked, user);
+        if (isWaiting) user.queued(target.address.name, { other });
+      });
       asking.catch((error: unknown) => refused.abort(error));
     })
     .catch((error: unknown) => {
       throw refused.signal.aborted ? refused.signal.reason : error;
-    });
+    })
+    .finally(() => (isWaiting = false));
   await asking?.catch((error: unknown) => {
     release();
     throw error;
@@ -68,7 +79,8 @@ async function waitForRunLock(
 
 /** No lock is held meanwhile, so two targets that are each other's hosts cannot deadlock. */
 export async function waitForHost({ address }: HostBusyError, user: StartCallbacks): Promise<void> {
-  const onQueued = (): void => user.queued(targetTitle(address));
+  const onQueued = (otherId?: string): void =>
+    user.queued(targetTitle(address), { other: describeOtherRun(otherId) });
   const release = await createTarget(address).acquireRunLock(user.signal, onQueued);
   release();
 }

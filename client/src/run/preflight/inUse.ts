@@ -2,6 +2,7 @@
 import { listed } from '#common/words';
 
 const REMEDIES: readonly (readonly [RegExp, string])[] = [
+  [/in the mount namespace of/, 'unmount it in that namespace (nsenter -m -t PID umount PATH)'],
   [/is mounted on|is part of a mounted/, 'unmount it'],
   [/is in use as swap/, 'turn the swap off (swapoff)'],
   [/is attached to \/dev\//, 'detach the loop device (losetup -d)'],

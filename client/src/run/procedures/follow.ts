@@ -20,6 +20,7 @@ import { markAbandoned } from '../lifecycle/finish';
 import { abandonRun, followRun, SaveError } from '../lifecycle/follow';
 import type { RunUpdate } from '../lifecycle/follow';
 import { startRun, type StartCallbacks } from '../lifecycle/start';
+import { waitingText } from '../lifecycle/waiting';
 import { hideInSources } from '../lifecycle/storing';
 import { procedureFolder } from '../state';
 import { createTarget, probeTarget } from '../targets';
@@ -282,11 +283,8 @@ class Follower {
         throw refusal('changed-since-consent', message, span);
       },
       warn: () => undefined,
-      queued: (machine, outage) =>
-        this.#report(
-          { ...step, title: `waiting for another run on ${machine} to end` },
-          { outage },
-        ),
+      queued: (machine, { outage, other } = {}) =>
+        this.#report({ ...step, title: waitingText(machine, other) }, { outage }),
       showHosts: () => undefined,
     };
   }

@@ -5,7 +5,7 @@ import type { Plan } from '#common/plan';
 import { Secrets } from '#common/secrets';
 import { shortened } from '#common/words';
 import { refusal } from '../job';
-import type { ActiveRun } from '../lifecycle/active';
+import { describeOtherRun, type ActiveRun } from '../lifecycle/active';
 import type { StartCallbacks } from '../lifecycle/start';
 import { rightsText, type ConsentQuestion } from '../preflight/questions';
 import { createTarget } from '../targets';
@@ -122,7 +122,9 @@ async function launch(
 ): Promise<void> {
   const target = createTarget(owner.address);
   for (;;) {
-    const release = await target.acquireRunLock(user.signal, () => user.queued(owner.address.name));
+    const release = await target.acquireRunLock(user.signal, (otherId) =>
+      user.queued(owner.address.name, { other: describeOtherRun(otherId) }),
+    );
     try {
       // The consent was for one machine.
       if ((await target.identify(run.base, [])).machine !== owner.machine) {

@@ -53,8 +53,12 @@ export class PortableTarget implements Target {
     return { machine: hostname(), facts: paths.map((path) => inspectPath(resolve(base, path))) };
   }
 
-  async acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
-    if (this.#running().length > 0) onQueued();
+  async acquireRunLock(
+    signal: AbortSignal,
+    onQueued: (otherId?: string) => void,
+  ): Promise<() => void> {
+    const [other] = this.#running();
+    if (other !== undefined) onQueued(basename(other));
     while (this.#running().length > 0) await sleep(POLL_MS, undefined, { signal });
     return () => undefined;
   }

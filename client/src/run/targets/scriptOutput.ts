@@ -261,7 +261,7 @@ function parseOutputs(files: readonly FrameGroup[]): Map<string, Buffer> {
 /** The checks that `emit_unseen` reports as failed. They stand in the question and in `doctor`. */
 function parseUnchecked(group: FrameGroup): string[] {
   const closed = group.all('closed').length;
-  const ofClosed = `This account may not see the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`}, so a device may be open there. Only root, outside a container, can see every process.`;
+  const ofClosed = `Permission to list the open files of ${closed === 1 ? 'one process' : `${grouped(closed)} processes`} was denied, so BenchLens cannot tell whether a device is open there. This happens without root, and also to root in a container or under a security policy.`;
   const keys = new Set(group.all('unseen'));
   return [
     ...(closed > 0 ? [ofClosed] : []),

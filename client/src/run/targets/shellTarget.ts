@@ -67,13 +67,16 @@ export class ShellTarget implements Target {
     return this.#inspectWith(base, calls);
   }
 
-  async acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void> {
+  async acquireRunLock(
+    signal: AbortSignal,
+    onQueued: (otherId?: string) => void,
+  ): Promise<() => void> {
     const options = { timeoutMs: TIMEOUT_MS.queued, signal, keepsInputOpen: true } as const;
     const frames = this.#stream([runLock], options);
     // Leaving a `for await` loop would close the connection, which is what releases the lock.
     for (let next = await frames.next(); !next.done; next = await frames.next()) {
       if (next.value.key === 'locked') return () => void frames.return(undefined);
-      if (next.value.key === 'queued') onQueued();
+      if (next.value.key === 'queued') onQueued(next.value.value || undefined);
     }
     throw new TargetError(
       'unreachable',

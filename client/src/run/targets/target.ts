@@ -35,7 +35,7 @@ export interface Target {
   /** Reports only which storage each path is on, which is quick also for a large tree. */
   identify(base: string, paths: readonly string[]): Promise<Inspection>;
   /** Waits until no run is active, and blocks other callers until the returned function is called. */
-  acquireRunLock(signal: AbortSignal, onQueued: () => void): Promise<() => void>;
+  acquireRunLock(signal: AbortSignal, onQueued: (otherId?: string) => void): Promise<() => void>;
   /** Starts a process that outlives this client. */
   start(run: RunFolder, launch: Launch, guard: Guard, sampling: SamplerSettings): Promise<void>;
   /** Gives the log from `offset` on, until the run is over. Throws if the connection is lost. */

@@ -314,6 +314,11 @@ describe('in the editor', () => {
     expect(planText(steady)).toMatch(/^4 points · up to 40 min\n[^]*up to 10 rounds/);
     const search = planned(profile('# benchlens-search p99<1ms', `${RD},elapsed=60`));
     expect(search.totalSeconds).toBeGreaterThan(180);
-    expect(planText(search)).toMatch(/highest rate with p99<1ms[^]*searched +up to/);
+    expect(planText(search)).toMatch(/^1 point · about [^]*p99<1ms[^]*searched +about/);
+  });
+
+  it('shows that an rd may stop at the end of its storage', () => {
+    const text = 'sd=s,lun=a.dat\nwd=w,sd=s,seekpct=eof\nrd=r,wd=w,iorate=max,elapsed=24h\n';
+    expect(planText(planned(text))).toMatch(/seekpct=eof[^]*max +up to 24 h/);
   });
 });

@@ -40,7 +40,9 @@ describe('a value given in the editor', () => {
   test('is what a finding advises, where the command line has --var', async () => {
     const document = editor.open('a.vdb', BLOCK);
     const { items } = await document.ask('diagnostic');
-    expect(items[0].message).toMatch(/in benchlens.json, or use the quick fix "Set value…".$/);
+    expect(items[0].message).toMatch(
+      /in benchlens.json, or use the quick fix "Set value…". Otherwise, Run .* ask for it.$/,
+    );
     expect((await document.plan()).obstacles[0].message).toMatch(/in benchlens.json.$/);
   });
 

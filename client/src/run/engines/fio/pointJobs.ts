@@ -138,7 +138,7 @@ function buildJobFileOnTarget(
     ...commands.map((command) => `${command} >>${name}.fio`),
   ];
   const approximations = [
-    ...streams.flatMap((stream) => listApproximations(stream, run)),
+    ...streams.flatMap((stream) => listApproximations(stream, run, context)),
     'fio takes whole rates and times I/Os in whole microseconds, so a very low or very high rate in percent can be off by some percent.',
   ];
   return { lines, approximations };

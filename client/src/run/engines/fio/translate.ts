@@ -82,7 +82,10 @@ export function translate(run: Run, context: TranslationContext): Translation {
       ...dataLimitOptions(stream, group, run, context),
       ...(index === 0 ? ['new_group'] : []),
     ]);
-    return { sections, approximations: [...listApproximations(stream, run), ...approximations] };
+    return {
+      sections,
+      approximations: [...listApproximations(stream, run, context), ...approximations],
+    };
   });
   return {
     sections: parts.flatMap(({ sections }) => sections),
@@ -193,7 +196,11 @@ function dataLimit(run: Run, { plan, storageOf }: TranslationContext): number {
 }
 
 /** Each way in which fio's I/O for a stream is near to what the profile says, and not the same. */
-export function listApproximations(stream: FioStream, run: Run): string[] {
+export function listApproximations(
+  stream: FioStream,
+  run: Run,
+  { storageOf }: TranslationContext,
+): string[] {
   const { wd, sd, threads } = stream;
   const jobs = jobCount(stream);
   const writes = wd.rdpct < 100;
@@ -203,7 +210,8 @@ export function listApproximations(stream: FioStream, run: Run): string[] {
       `fio divides the threads of ${sd.name} among its workloads, which in Vdbench share them.`,
     threads > jobs &&
       isDirect(sd) &&
-      `To keep ${wd.name} in order, fio queues its I/Os in one job instead of using threads. A file system that serves a queue one I/O at a time then has fewer outstanding than threads= says.`,
+      !storageOf(sd).isDevice &&
+      `The workload ${wd.name} is sequential, so fio runs it in one job and uses threads= as the queue depth. Some file systems handle only one I/O of a job at a time, and the result is then lower than with real threads.`,
     threads > jobs &&
       !isDirect(sd) &&
       `To keep ${wd.name} in order without o_direct, fio does its I/Os one at a time, whatever threads= says.`,

@@ -12,10 +12,17 @@ wait_for() {
   wait $waiting
 }
 
+# Takes a folder of runs. It prints nothing while the other run is still being started.
+find_live_run() {
+  for folder in "$1"/*; do
+    is_alive 2>/dev/null && printf %s "${folder##*/}" && return
+  done
+}
+
 # Takes the descriptor of a queue lock, and the run lock beside it.
 take_turn() {
   flock -n "$1" && flock -n "$2" true && return
-  [ -n "$is_queued" ] || emit queued ''
+  [ -n "$is_queued" ] || emit queued "$(find_live_run "${2%/*}")"
   is_queued=yes
   wait_for flock "$1"
   wait_for flock "$2" true

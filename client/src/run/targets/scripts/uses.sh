@@ -101,11 +101,31 @@ emit_kernel_uses() {
   emit_exports "$1" "$2"
 }
 
+# Takes a device, whose number is in $number, and reads what parse_mounts prints.
+find_mount_point() {
+  awk -v number="$number" -v node="/dev/${1##*/}" '$1 == number || $2 == node { print $3; exit }'
+}
+
+# Takes a mounted device, and fails if no process has the mount any more. After umount, another mount
+# namespace can still have it.
+describe_mount() {
+  tables=$(grep -lE "^[0-9]+ [0-9]+ $number | - [^ ]+ /dev/${1##*/} " /proc/[0-9]*/mountinfo 2>/dev/null)
+  for table in /proc/self/mountinfo $tables; do
+    point=$(parse_mounts 2>/dev/null <"$table" | find_mount_point "$1")
+    [ -n "$point" ] || continue
+    process=${table%/*}
+    [ "$process" = /proc/self ] ||
+      point="$point in the mount namespace of $(first_line "$process/comm") (process ${process#/proc/})"
+    printf '%s\n' "$point"
+    return 0
+  done
+  return 1
+}
+
 emit_mounts() {
-  place=$(printf '%s\n' "$mounts" | awk -v number="$number" -v node="/dev/${1##*/}" \
-    '$1 == number || $2 == node { print $3; exit }')
+  place=$(printf '%s\n' "$mounts" | find_mount_point "$1")
   if [ -n "$place" ]; then
-    emit use "$2 is mounted on $place"
+    emit use "$2 is mounted on $(describe_mount "$1" || printf %s "$place")"
     return
   fi
   # A file system lists its devices here, also when it is mounted outside this container.

@@ -217,7 +217,9 @@ describe('an exported job', () => {
 
   it('has only the chosen rd, with its approximations as comments', () => {
     const job = exportFioJob(planFor(two), { rds: ['one'] });
-    expect(job).toMatch(/^# Approximation: To keep reads in order/m);
+    expect(job).toMatch(
+      /^# Approximation: (The workload reads is sequential|To keep reads in order without)/m,
+    );
     expect(job).not.toContain('new.dat');
   });
 

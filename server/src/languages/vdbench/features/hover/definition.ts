@@ -182,7 +182,7 @@ function totalText(profile: Profile, job: RdJob): string {
   const directives = readDirectives(profile, SILENT).find((own) => own.rd === rd.name);
   const timing = { elapsed: numberOf(rd, 'elapsed') ?? 0, warmup: numberOf(rd, 'warmup') ?? 0 };
   const seconds = pointSeconds({ ...timing, pause: 0 }, directives);
-  const bound = (directives?.steady ?? directives?.search) ? 'up to ' : '';
+  const bound = directives?.search ? 'about ' : directives?.steady ? 'up to ' : '';
   // A replay lasts as long as its trace.
   const isTimed = !profile.isReplay && Number.isSafeInteger(measures * seconds);
   const time = isTimed ? ` in ${bound}${durationText(measures * seconds)}` : '';
