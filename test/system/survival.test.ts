@@ -130,8 +130,8 @@ describeIf(linux, 'A run is not lost', () => {
     const place = bench({ 'p.vdb': profile() });
     const command = place.start(RUN);
     const [, id] = /Run (\S+):/.exec(await saying(command, /rd1/));
-    const state = place.env.BENCHLENS_STATE_DIR;
-    const name = readdirSync(state, { recursive: true }).find((one) => one.endsWith(`${id}.json`));
+    const state = join(place.env.BENCHLENS_STATE_DIR, 'active');
+    const name = readdirSync(state).find((one) => one.endsWith('.json'));
     const entry = readFileSync(join(state, name));
     const record = JSON.parse((await command).stdout);
     writeFileSync(join(state, name), entry);

@@ -215,11 +215,18 @@ describe('an exported job', () => {
     expect(flows).toEqual(['1', '1', '2', '2']);
   });
 
+  it('says nothing about file systems for sequential I/O on a device', () => {
+    const exported = (lun) => {
+      const text = profile({ sd: 'openflags=o_direct', wd: 'seekpct=0' });
+      return exportFioJob(planFor(text.replace('lun=d', `lun=${lun}`)), {});
+    };
+    expect(exported('a.dat')).toContain('Some file systems');
+    expect(exported('/dev/example')).not.toContain('Approximation');
+  });
+
   it('has only the chosen rd, with its approximations as comments', () => {
     const job = exportFioJob(planFor(two), { rds: ['one'] });
-    expect(job).toMatch(
-      /^# Approximation: (The workload reads is sequential|To keep reads in order without)/m,
-    );
+    expect(job).toMatch(/^# Approximation: To keep reads in order/m);
     expect(job).not.toContain('new.dat');
   });
 
