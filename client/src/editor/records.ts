@@ -90,12 +90,13 @@ export class Records {
     if (known && known.target === target) return known;
     const { store, records } = this.#cacheFor(path);
     const profile = store.profileName(path);
-    const results = matchResults(plan, records, { profile, target });
-    const baseline = findBaseline(records, profile, this.#notePlan(path, plan));
+    const nameOf = this.#notePlan(path, plan);
+    const results = matchResults(plan, records, { profile, target, nameOf });
+    const baseline = findBaseline(records, profile, nameOf);
     const vsBaselines = new Map(
       baseline && results.map((one) => [one.rd, compareWithBaseline(one, baseline, records)]),
     );
-    const answers = matchAnswers(plan, results, records, { profile, target });
+    const answers = matchAnswers(plan, results, records, { profile, target, nameOf });
     this.#matches.set(plan, { target, results, answers, vsBaselines });
     return { results, answers, vsBaselines };
   }

@@ -1,7 +1,7 @@
 // The rounds of steady rds. All of them are in the job, and the target skips those that a client
 // has found to be needless. A point that is under way always runs to its end.
 import { groupBy, memoize } from '#common/lists';
-import { percentText } from '#common/numberText';
+import { percentText, signedPercent } from '#common/numberText';
 import { STEADY_WINDOW, type SteadyDirective } from '#common/plan/directives';
 import { loopsText } from '#common/plan/valueText';
 import type { Point, QualityWarning } from '#common/record';
@@ -125,11 +125,11 @@ function describeUnsteady(series: Series, { duration }: MessageTerms): QualityWa
   const { loops = {}, window } = tracked.find((one) => !isSteady(one.window)) ?? {};
   const subject = [FIGURE_NAMES[directive.figure], loopsText(loops)].filter(Boolean).join(' of ');
   const evidence = window
-    ? ` Over the last five rounds, the ${subject} had a range of ${percentText(window.rangePct)} (limit 20%) and a trend of ${percentText(Math.abs(window.slopePct))} (limit 10%).`
+    ? ` Over the last five rounds, the ${subject} had a range of ${percentText(window.rangePct)} (limit 20%) and a trend of ${signedPercent(window.slopePct)} (limit ±10%).`
     : '';
   return {
     code,
     message: `Steady state was not reached in ${counted(rounds, 'round')}.${evidence}`,
-    remedy: `Allow more rounds, lengthen ${duration}, or precondition the device for longer.`,
+    remedy: `Allow more rounds, or lengthen ${duration}. On an SSD, first fill the test file or area, and run the workload until its rate settles.`,
   };
 }
