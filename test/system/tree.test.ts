@@ -187,7 +187,7 @@ describeIf(linux, 'A tree of the built-in engine', () => {
     expect(reasonIn(await runAnyway(place, '--rd=r1')).code).toBe('foreign-file');
     expect(readFileSync(place.path('backup'))).toEqual(kept);
     expect(reasonIn(await runAnyway(place, '--rd=r2')).message).toMatch(
-      /has depth=1,width=2,files=3,sizes=8k, and fsd=f has depth=1,width=2,files=4/,
+      /has depth=1,width=2,files=3,sizes=8k, but fsd=f has depth=1,width=2,files=4/,
     );
   });
 

@@ -86,7 +86,7 @@ describeNeeding(browser, "The panel's page", () => {
     const { page, sees, lastSent } = await shown();
     await page.getByRole('radio', { name: 'all' }).click();
     await page.locator('.heat .warned').click();
-    await sees('.warning', /^not steady.*IOPS ranged from[^]*What to do: Precondition/);
+    await sees('.warning', /^not steady.*IOPS ranged from[^]*What to do: Lengthen/);
     await page.getByRole('radio', { name: 'sd', exact: true }).click();
     await page.locator('#points tbody td', { hasText: 'nvme' }).first().click();
     expect((await lastSent()).point).toMatch(/^sweep xfersize=4k threads=1 rdpct=100/);
