@@ -139,9 +139,7 @@ describeIf(linux, 'The sides of a comparison in turns', () => {
     await place.json('import', join(import.meta.dirname, '../data/molpro/steps.out'));
     const sides = ['--side=one:disk=one', '--side=two:disk=two', '--side-target=two:other'];
     const { answer } = await place.json('ab', 'a.inp', '--engine=builtin', '--rounds=2', ...sides);
-    expect(answer.conclusion).toMatch(
-      / waited .* so a faster disk can save at most \d/,
-    );
+    expect(answer.conclusion).toMatch(/ waited .* so a faster disk can save at most \d/);
     expect(answer.comparisons[0].points.map(({ name }) => name)).toEqual(['SW', 'SR', 'SL']);
     expect(answer.comparisons[0].differences.join()).toContain('other');
   });

@@ -89,6 +89,15 @@ describe('last:N', () => {
     expect((await json('history', 'p.vdb')).answer[2].differences[0]).toBe(reason);
   });
 
+  it('takes the same point as the most similar one, before a point with another length', async () => {
+    const on = (more) => ({ environment: { devices: [{ name: 'a.dat', ...more }] } });
+    const recorded = on({ mountType: 'xfs' });
+    const { points } = simulated(PROFILE.replace('elapsed=2', 'elapsed=3'), () => ({ iops: 1 }));
+    const { json } = stored([on(), { ...recorded, points }, recorded]);
+    const { error } = (await json('compare', 'last:3', 'n2')).answer;
+    expect(error).toContain('n0, differs in these ways: device settings: not recorded → recorded.');
+  });
+
   it('says why it cannot be used', async () => {
     const { json } = stored([1000, { engineVersion: '3.41' }]);
     const all = [

@@ -63,7 +63,8 @@ function explainNoneEarlier(
     );
   }
   const isComparable = ({ a, b }: Pair): boolean => a.workload === b.workload;
-  const [closest] = filterOrAll(pairs, isComparable)
+  const isSamePoint = ({ a, b }: Pair): boolean => a.point.fingerprint === b.point.fingerprint;
+  const [closest] = filterOrAll(filterOrAll(pairs, isComparable), isSamePoint)
     .map((pair) => ({ ...pair, reasons: explainSeparation(pair) }))
     .toSorted((one, other) => one.reasons.length - other.reasons.length);
   if (!closest)
