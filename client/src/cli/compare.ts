@@ -1,6 +1,6 @@
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
-import { reportGate, type GateReport } from '#results/compare/gate';
+import { reportGate, type GateReport } from '#results/gate';
 import { EXIT, print, printJson, log, type ResultsOptions } from './command';
 import { requireSides, openStore } from './stored';
 

@@ -66,6 +66,18 @@ describe('last:N', () => {
     expect([failed.exitCode, failed.answer.gate]).toEqual([1, 'fail']);
   });
 
+  it('blames an earlier change, and not noise, on the nights after a lasting loss', async () => {
+    const { start } = stored([...STEADY, ...STEADY, { iops: 720, label: 'slow' }, 715, 722]);
+    const gate = (last, night) => start(['compare', last, night, '--fail-on-regression=15']);
+    const [after, accepted] = await Promise.all([gate('last:10', 'n12'), gate('last:2', 'n12')]);
+    expect(after.exitCode).toBe(1);
+    expect(after.stderr).toMatch(
+      /inconclusive.*Performance changed among the results of last:10.*became worse at the result n10 \(slow\)/s,
+    );
+    expect(after.stderr).not.toMatch(/vary too much|would pass/);
+    expect(accepted.exitCode).toBe(0);
+  });
+
   it('counts the repeats of one night as one run', async () => {
     const { json } = stored(
       [900, 1100, 1000, 880].map((iops) => ({ iops, request: { repeat: 5 } })),

@@ -13,7 +13,7 @@ function progressAt(text, { index = 0, seconds = 0, bytes = 0, step, name, luns 
   const collector = new PointCollector(setup);
   collector.take({ type: 'start', run: index ?? undefined });
   const live = { ...collector.live, seconds, bytes, step: name };
-  const active = { setup };
+  const active = { setup, record: {} };
   return describeProgress(active, { finished: [], live, step: step && { active, ...step } });
 }
 

@@ -1,7 +1,7 @@
 // Writes a report, for the command line and the editor alike.
 import { statSync } from 'node:fs';
 import type { Side } from '#results/compare/comparison';
-import type { GateReport } from '#results/compare/gate';
+import type { GateReport } from '#results/gate';
 import type { Store } from '#results/store';
 import { renderMarkdown } from '../markdown/report';
 import { buildReport, type ReportModel } from '../model';

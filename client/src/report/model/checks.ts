@@ -1,7 +1,7 @@
 // A report as a list of checks that pass or do not, for a CI system. A new kind is one more function.
 import { rateUnit } from '#languages';
 import type { ComparedPoint, Comparison, Side } from '#results/compare/comparison';
-import type { GateReason } from '#results/compare/gate';
+import type { GateReason } from '#results/gate';
 import {
   changeText,
   listChanges,

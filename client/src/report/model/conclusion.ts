@@ -11,7 +11,7 @@ import {
 } from '#results/compare/changeText';
 import { sideTitle, startSentence, STATUS_PHRASES } from '#results/compare/wording';
 import { findTies, SUSPECT_PCT } from '#results/compare/figures';
-import type { GateReport } from '#results/compare/gate';
+import type { GateReport } from '#results/gate';
 import type { StoredRecord } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
 import { describeWarnings, type CheckCoverage } from '#results/quality';

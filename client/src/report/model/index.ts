@@ -4,7 +4,7 @@ import { describeError } from '#common/errors';
 import { listed } from '#common/words';
 import { compareSides } from '#results/compare';
 import type { Advantage, Comparison, Side } from '#results/compare/comparison';
-import { reportGate, type GateReport } from '#results/compare/gate';
+import { reportGate, type GateReport } from '#results/gate';
 import { findCoverage } from '#results/quality';
 import { benchmarkView } from '../benchmark';
 import { measuredBy } from '../figures';

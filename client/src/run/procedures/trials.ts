@@ -188,9 +188,14 @@ function judgeTrial(
     ({ status, actual, limit }) => status === 'fail' || (actual ?? 0) > limit,
   );
   const isMissed = isRateMissed(point, request.askedIops ?? 0, maximum);
+  const tooClose = unmet.filter(
+    ({ bounds, limit }) => bounds && bounds.fromMs < limit && limit < (bounds.toMs ?? 0),
+  );
   const reasons = [
     isMissed && `only ${compact(iops)} ${rateUnit(point)} were achieved`,
     failed.length > 0 && `it missed ${listed(failed.map(({ text }) => text))}`,
+    tooClose.length > 0 &&
+      `it was too close to ${listed(tooClose.map(({ text }) => text))} to judge`,
     unmet.length > 0 && `${listed(unmet.map(({ text }) => text))} could not be judged`,
   ];
   const reason = reasons.find((text) => text !== false);

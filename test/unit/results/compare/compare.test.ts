@@ -5,7 +5,7 @@ import { listChecks } from '#report/model/checks';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { CHANCE_NOTE } from '#results/compare/changeText';
-import { judgeGate, reportGate } from '#results/compare/gate';
+import { judgeGate, reportGate } from '#results/gate';
 import { listValidRuns, groupSamples } from '#results/compare/pairs';
 import { NOT_IN_TURNS } from '#results/compare/wording';
 import { withQualityWarnings } from '#results/quality';

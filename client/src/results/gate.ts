@@ -1,12 +1,13 @@
 // The decision of `--fail-on-regression`. It passes only where a loss beyond the limit is ruled out.
 import { percentText } from '#common/numberText';
 import { counted, grouped } from '#common/words';
-import { changeText, listChanges, rateWord } from './changeText';
-import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison } from './comparison';
-import type { Sampling, Side } from './comparison';
-import { IS_HIGHER_BETTER, RESOLUTION } from './figures';
-import { countMoreRuns, findDeviation, MOST_MORE_RUNS, tTest } from './statistics';
-import { sideTitle, startSentence, STATUS_PHRASES } from './wording';
+import { changeText, listChanges, rateWord } from './compare/changeText';
+import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison } from './compare/comparison';
+import type { Sampling, Side } from './compare/comparison';
+import { IS_HIGHER_BETTER, RESOLUTION } from './compare/figures';
+import { countMoreRuns, findDeviation, MOST_MORE_RUNS, tTest } from './compare/statistics';
+import { sideTitle, startSentence, STATUS_PHRASES } from './compare/wording';
+import { buildHistory } from './history';
 
 export interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';
@@ -32,6 +33,8 @@ export interface GateReason {
   readonly expected?: 'pass' | 'fail';
   /** The smallest limit that passes. Present where a side is one result, so that none can be added. */
   readonly passingLimitPct?: number;
+  /** The earlier results disagree because the point changed among them, and not by noise. */
+  readonly hasChanged?: boolean;
   /** A run or a point failed, whatever its figures are. */
   readonly isError?: boolean;
 }
@@ -44,6 +47,13 @@ interface GatedFigure {
   readonly isHigherBetter: boolean;
   /** A p99 is too noisy to rule a loss out, so it counts only where it was measured as lost. */
   readonly isTail?: boolean;
+}
+
+interface GateContext {
+  readonly limitPct: number;
+  readonly tests: number;
+  readonly sampling: Sampling;
+  readonly earlierChanges: ReadonlyMap<string, string>;
 }
 
 /** With one run each the noise is unknown. Three runs each give a first usable estimate. */
@@ -87,6 +97,9 @@ function summarizeGate(
     return `The regression check failed: ${sideTitle(b.name)} has ${causes.filter(Boolean).join(' and ')}.`;
   }
   const answer = `The regression check is inconclusive, so it did not pass: a ${loss} is still possible.`;
+  if (reasons.some(({ hasChanged }) => hasChanged)) {
+    return `${answer} Performance changed among the results of ${sideTitle(a.name)}, so they are not one baseline. Find the cause of that change. To accept it, compare only with the results since then.`;
+  }
   const limits = reasons.flatMap(({ passingLimitPct }) => passingLimitPct ?? []);
   if (limits.length > 0) {
     const limit =
@@ -118,11 +131,34 @@ function listReasons(
     const text = `On average over the repeated points, the change in ${rateWord(comparison.points)} is ${changeText(overall)}.`;
     reasons.push({ gate: 'fail', text });
   }
-  const limits = { limitPct, tests: figures.length, sampling: sides.a };
+  const context = {
+    limitPct,
+    tests: figures.length,
+    sampling: sides.a,
+    earlierChanges: describeEarlierChanges(sides),
+  };
   const ofFigures = figures.flatMap((figure) =>
-    checkFigure(figure, limits).map((reason) => ({ ...reason, point: figure.point })),
+    checkFigure(figure, context).map((reason) => ({ ...reason, point: figure.point })),
   );
   return [...reasons, ...ofFigures];
+}
+
+/** By the point's title, a sentence on its latest change at one of A's results. */
+function describeEarlierChanges({ a, b }: Readonly<Record<'a' | 'b', Side>>): Map<string, string> {
+  if (!a.averagesRepeats) return new Map();
+  const records = [...new Set([...b.records, ...a.records])];
+  const ofA = new Set(a.records.map(({ id }) => id));
+  const sentences = buildHistory(records, a.poolsHosts).series.flatMap(
+    ({ title, runs, changes }) => {
+      const change = changes.findLast(({ id }) => ofA.has(id));
+      if (!change) return [];
+      const { id, outcome } = change;
+      const label = runs.find((run) => run.id === id)?.label;
+      const name = label === undefined ? id : `${id} (${label})`;
+      return [[title, `The point became ${outcome} at the result ${name}.`] as const];
+    },
+  );
+  return new Map(sentences);
 }
 
 function decide(reasons: readonly GateReason[]): GateResult {
@@ -169,7 +205,7 @@ function toGatedFigure({ name, a, b, better, values }: AdvantagePoint): GatedFig
 
 function checkFigure(
   figure: GatedFigure,
-  { limitPct, tests, sampling }: { limitPct: number; tests: number; sampling: Sampling },
+  { limitPct, tests, sampling, earlierChanges }: GateContext,
 ): GateReason[] {
   const { title, change, runs, isHigherBetter, isTail } = figure;
   const { changePct, intervalPct, verdict } = change;
@@ -191,6 +227,11 @@ function checkFigure(
     ? { width: Math.abs(toLog(changePct)), tests }
     : { width: Math.abs(toLog(sign * limitPct) - toLog(changePct)), tests: 1 };
   const moreRepeats = countMoreRuns(runs, width, goal);
+  const earlierChange = figure.point && earlierChanges.get(figure.point.title);
+  if (earlierChange !== undefined) {
+    const text = `${measured}. ${earlierChange}`;
+    return [{ gate: 'inconclusive', text, moreRepeats, hasChanged: true }];
+  }
   if (sampling.averagesRepeats && Math.min(runs.a, runs.b) === 1) {
     const noise = percentText(100 * Math.expm1(findDeviation(runs, width)));
     const losses = (isTail ? [changePct] : intervalPct).map((percent) => sign * percent);
