@@ -12,10 +12,13 @@ import { codes as molproCodes, withCursor } from '#test/support/molproLanguage';
 import { ROOT } from '#test/support/needs';
 import { codesOf, open, pathOf } from '#test/support/fixture';
 
-const SAMPLES = readdirSync(join(ROOT, 'samples')).map((name) => ({
-  name,
-  text: readFileSync(join(ROOT, 'samples', name), 'utf8').replaceAll('|', '/'),
-}));
+// `npm start` leaves its scratch file among the samples.
+const SAMPLES = readdirSync(join(ROOT, 'samples'))
+  .filter((name) => /\.(vdb|fio|inp)$/.test(name))
+  .map((name) => ({
+    name,
+    text: readFileSync(join(ROOT, 'samples', name), 'utf8').replaceAll('|', '/'),
+  }));
 
 /** What is offered between two parts of a text, each entry with the text that it would make. */
 function offersIn(name, before, after = '') {
