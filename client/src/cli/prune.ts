@@ -69,7 +69,7 @@ export async function pruneResults(
 function planText({ due, spared }: PruningPlan): string {
   const list = `${counted(due.length, 'result')} would be deleted:\n${listingText(due, Date.now())}`;
   return [
-    due.length > 0 ? list : 'There is no result to delete.',
+    due.length > 0 ? list : 'All results are kept.',
     ...spared.map(({ record, reason }) => `${record.id} is kept: ${reason}.`),
   ].join('\n');
 }

@@ -50,6 +50,7 @@ export async function report(names: readonly string[], options: ReportOptions): 
   const ids = sides.flatMap((side) => side.records.map(({ id }) => id));
   if (format === 'json') printJson({ out, files, records: ids, ...gateFields(gate) });
   else log(`Wrote ${listed(files)}.`);
+  if (gate?.gate === 'pass' && format !== 'json') log(gate.summary);
   if (maskHosts) log(MASKING_LIMITS);
   return gateStatus(gate);
 }

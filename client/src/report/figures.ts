@@ -70,7 +70,8 @@ export function pointMeasuredBy(record: RunRecord, point: Pick<Point, 'ioInterfa
   const title = engine === 'builtin' ? "BenchLens's built-in engine" : engineTitle(engine);
   const tool = engineVersion === 'unknown' ? title : `${title} ${engineVersion}`;
   // Only fio has a choice of interfaces.
-  const how = engine === 'fio' && point.ioInterface ? ` with ${point.ioInterface}` : '';
+  const name = point.ioInterface === 'threads' ? 'synchronous I/O' : point.ioInterface;
+  const how = engine === 'fio' && name ? ` with ${name}` : '';
   return imported ? `${tool} (imported from ${imported.from})` : `${tool}${how} on ${place}`;
 }
 

@@ -59,6 +59,9 @@ interface GateContext {
 /** With one run each the noise is unknown. Three runs each give a first usable estimate. */
 const FIRST_REPEATS = 2;
 
+/** With fewer earlier results, the interval is wide mainly because the noise is poorly known. */
+const ENOUGH_EARLIER = 4;
+
 const LESS_NOISE =
   'To reduce the variation, give each point more time or more data, or stop other load.';
 
@@ -87,7 +90,7 @@ function summarizeGate(
   { a, b }: Readonly<Record<'a' | 'b', Side>>,
 ): string {
   const loss = `loss of more than ${limitPct}%`;
-  if (gate === 'pass') return `The regression check passed: a ${loss} is ruled out.`;
+  if (gate === 'pass') return `The regression check passed: there is no ${loss}.`;
   if (gate === 'fail') {
     const failures = reasons.filter((reason) => reason.gate === 'fail');
     const causes = [
@@ -98,7 +101,7 @@ function summarizeGate(
   }
   const answer = `The regression check is inconclusive, so it did not pass: a ${loss} is still possible.`;
   if (reasons.some(({ hasChanged }) => hasChanged)) {
-    return `${answer} Performance changed among the results of ${sideTitle(a.name)}, so they are not one baseline. Find the cause of that change. To accept it, compare only with the results since then.`;
+    return `${answer} Performance changed among the results of ${sideTitle(a.name)}, so they are not one baseline. Find the cause of that change. To accept it, wait for ${ENOUGH_EARLIER} results since the change, and compare with last:${ENOUGH_EARLIER}.`;
   }
   const limits = reasons.flatMap(({ passingLimitPct }) => passingLimitPct ?? []);
   if (limits.length > 0) {
@@ -233,6 +236,11 @@ function checkFigure(
     return [{ gate: 'inconclusive', text, moreRepeats, hasChanged: true }];
   }
   if (sampling.averagesRepeats && Math.min(runs.a, runs.b) === 1) {
+    const earlier = Math.max(runs.a, runs.b);
+    if (earlier < ENOUGH_EARLIER) {
+      const text = `${measured}. ${counted(earlier, 'result')} cannot show how much the point varies. Compare with at least ${ENOUGH_EARLIER}.`;
+      return [{ gate: 'inconclusive', text }];
+    }
     const noise = percentText(100 * Math.expm1(findDeviation(runs, width)));
     const losses = (isTail ? [changePct] : intervalPct).map((percent) => sign * percent);
     const passingLimitPct = Math.ceil(Math.max(...losses));

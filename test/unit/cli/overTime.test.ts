@@ -67,15 +67,33 @@ describe('last:N', () => {
   });
 
   it('blames an earlier change, and not noise, on the nights after a lasting loss', async () => {
-    const { start } = stored([...STEADY, ...STEADY, { iops: 720, label: 'slow' }, 715, 722]);
+    const { start } = stored([
+      ...STEADY,
+      ...STEADY,
+      { iops: 720, label: 'slow' },
+      715,
+      722,
+      718,
+      721,
+    ]);
     const gate = (last, night) => start(['compare', last, night, '--fail-on-regression=15']);
-    const [after, accepted] = await Promise.all([gate('last:10', 'n12'), gate('last:2', 'n12')]);
+    const [after, accepted] = await Promise.all([gate('last:10', 'n12'), gate('last:4', 'n14')]);
     expect(after.exitCode).toBe(1);
     expect(after.stderr).toMatch(
       /inconclusive.*Performance changed among the results of last:10.*became worse at the result n10 \(slow\)/s,
     );
     expect(after.stderr).not.toMatch(/vary too much|would pass/);
     expect(accepted.exitCode).toBe(0);
+  });
+
+  it('gives no all-clear in a report on such a night, and says when a night passes', async () => {
+    const { start, read } = stored([...STEADY, 720, 715, 722]);
+    const report = (night) =>
+      start(['report', 'last:10', night, '--fail-on-regression=15', `--out=${night}.md`]);
+    const [good] = await Promise.all([report('n4'), report('n7')]);
+    expect(good.stderr).toContain('The regression check passed');
+    expect(read('n4.md')).toContain('No significant regression was found.');
+    expect(read('n7.md')).toContain('A regression is possible, but not proven: 1 point measured');
   });
 
   it('counts the repeats of one night as one run', async () => {

@@ -76,8 +76,18 @@ function summarizeRegressions(
   const found =
     regressions > 0
       ? startSentence(`${side} is significantly worse${where}.`)
-      : 'No significant regression was found.';
+      : describeNoRegression(all);
   return open > 0 ? `${found} The outcome is inconclusive at ${counted(open, 'point')}.` : found;
+}
+
+/** A large loss that is not significant must not read as an all-clear. */
+function describeNoRegression(all: readonly ComparedRow[]): string {
+  const losses = all.filter(
+    (point) => shownPointOutcome(point) === 'within-noise' && mainGainPct(point) <= -SUSPECT_PCT,
+  ).length;
+  return losses > 0
+    ? `A regression is possible, but not proven: ${counted(losses, 'point')} measured a loss of ${SUSPECT_PCT}% or more, and the results vary too much to confirm it.`
+    : 'No significant regression was found.';
 }
 
 export function buildChangeTable(

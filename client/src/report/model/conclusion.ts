@@ -15,20 +15,27 @@ import type { GateReport } from '#results/gate';
 import type { StoredRecord } from '#results/store';
 import { findBestWithinLatency } from '#results/sweep';
 import { describeWarnings, type CheckCoverage } from '#results/quality';
-import { figuresPhrase } from '../figures';
+import { figuresPhrase, KNEE_MEANING } from '../figures';
 import { withoutCached } from '#results/quality/pageCache';
 import { adapterFor, rateUnit } from '#languages';
-import { latencyText, signedPercent } from '#common/numberText';
+import { compact, latencyText, signedPercent } from '#common/numberText';
 import { BLANK, commonRateUnit, FIGURES, figureTitle, MAIN_FIGURES } from './tables';
 import { listComparedRows, type ComparedRow } from './comparison';
 import { warningsText, type PointEntry, type MeasuredPoint } from './entries';
 import { customSentence, customTiles } from '../customResults';
 import type { CustomResults } from '#languages/adapter';
 import { describePeers, describeRepeats } from './spread';
-import type { Conclusion, BenchmarkSection, Tile, OutcomeColour } from './view';
+import type { Conclusion, BenchmarkSection, Tile, OutcomeColour, SweepView } from './view';
 import { summarizeRunValidation } from '../validation';
 
 type TitledPoint = MeasuredPoint & { readonly title: string };
+
+interface ConclusionFacts {
+  readonly benchmarks: readonly BenchmarkSection[];
+  readonly coverage: CheckCoverage;
+  readonly sweeps: readonly SweepView[];
+  readonly limitMs?: number | undefined;
+}
 
 const TONES: readonly OutcomeColour[] = ['better', 'within-noise', 'mixed', 'worse', 'cannot-tell'];
 const SEE = 'See "Warnings and notes" for details.';
@@ -39,9 +46,8 @@ const ONCE = 'Nothing was repeated, so it is not known how much the figures vary
 export function buildConclusion(
   sides: readonly Side[],
   entries: readonly PointEntry[],
-  facts: { benchmarks: readonly BenchmarkSection[]; coverage: CheckCoverage; limitMs?: number },
+  { benchmarks, coverage, sweeps, limitMs }: ConclusionFacts,
 ): Conclusion {
-  const { benchmarks, coverage, limitMs } = facts;
   const all = entries.flatMap(({ title, measured }) => measured.map((one) => ({ ...one, title })));
   const ofSides = sides.map(({ name }, side) => {
     const own = all.filter((measured) => measured.side === side);
@@ -63,13 +69,14 @@ export function buildConclusion(
   const [only] = rated.length === 1 ? rated : [];
   const repeats = (only && describeRepeats(only)) ?? [];
   const custom = findCustomResults(all);
+  const knee = sides.length === 1 ? describeKnee(sweeps, commonRateUnit(all)) : [];
   const tiles = custom ? customTiles(custom, all) : buildTiles(preferValid(all), limitMs);
   return {
     text,
     tone: hasWarning || endings.length > 0 ? 'mixed' : undefined,
     tiles: sides.length === 1 ? tiles : [],
     tally: [],
-    remarks: [...others, ...endings, ...quality, isOnce ? ONCE : repeats].flat(),
+    remarks: [...others, ...knee, ...endings, ...quality, isOnce ? ONCE : repeats].flat(),
   };
 }
 
@@ -184,6 +191,17 @@ function describePeak(all: readonly TitledPoint[]): string {
     peers ??
     `The point "${title}" has the highest rate of the ${counted(all.length, 'point')}: ${figures}${cut}`
   );
+}
+
+/** Of a single curve only. With several, the chart's table lists their knees. */
+function describeKnee(sweeps: readonly SweepView[], rate: string): string[] {
+  const [curve, ...others] = sweeps.flatMap(({ curves }) => curves);
+  const step = others.length === 0 ? curve?.steps[curve.knee ?? -1] : undefined;
+  if (!step) return [];
+  const { label, iops, latencyMs } = step;
+  return [
+    `The knee is at ${label}: ${compact(iops)} ${rate}, with a mean latency of ${latencyText(latencyMs)}. ${KNEE_MEANING}`,
+  ];
 }
 
 /** Several sides begin with their spread, and not with the figures of the first side. */

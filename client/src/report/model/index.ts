@@ -80,20 +80,17 @@ export function buildReport(
     entries.flatMap(({ measured }) => measured.flatMap(({ runs }) => runs)),
     sides.flatMap(listSearchWarnings),
   );
+  const sweeps = buildSweeps(entries, sides.length);
+  const facts = { benchmarks, coverage, sweeps, limitMs: latencyLimitMs };
   const conclusion = withValidation(
     comparison
       ? withGate(buildComparisonConclusion(comparison, sides, entries), gate)
-      : withAnswers(
-          buildConclusion(sides, entries, { benchmarks, coverage, limitMs: latencyLimitMs }),
-          sides,
-          entries,
-        ),
+      : withAnswers(buildConclusion(sides, entries, facts), sides, entries),
     sides,
   );
 
   const ofRd = entries.filter(({ primary }) => rd !== undefined && primary.point.rd === rd);
   const worst = changes?.regressions.rows[0] ?? changes?.repeated.rows[0];
-  const sweeps = buildSweeps(entries, sides.length);
   const askedFor = ofRd[0] && adapterFor(ofRd[0].primary.record).definitionTitle(rd ?? '');
   const isAskedFor = ({ title }: { title: string }): number => Number(title === askedFor);
   const view = {

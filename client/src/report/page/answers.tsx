@@ -13,7 +13,7 @@ import { PageContext } from './state';
 const ROUNDS_LEGEND = `The last ${STEADY_WINDOW} rounds are shaded. They are steady if they all lie between the dashed lines, and if their trend (the straight line) rises or falls by at most 10%. The distance between the dashed lines is 20% of their mean.`;
 
 const TRIALS_LEGEND =
-  'Each dot is a trial: a run at one fixed rate. A filled dot passed. A hollow dot failed, because its latency was too high or it did not reach its rate. ▼ marks the highest rate that passed. The dotted line is the latency limit.';
+  'Each dot is a trial: a run at one fixed rate. A filled dot passed. A hollow dot did not: the table gives the reason. ▼ marks the highest rate that passed. The dotted line is the latency limit.';
 
 /** `lead` is the conclusion, which is not said twice. */
 export function Answers(props: { answers: readonly AnswerSection[]; lead: string }): VNode | null {

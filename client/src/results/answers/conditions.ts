@@ -35,7 +35,7 @@ export function judgeCondition(point: Point, condition: Condition): ConditionRes
   const { limit, comparison } = condition;
   const passes = bounds ? judgeBounds(bounds, condition) : meets(actual ?? NaN, condition);
   if (bounds && passes === undefined) {
-    const straddles = `The histogram shows only that the value is ${boundsText(bounds)}, and the limit is inside that range.`;
+    const straddles = `This latency is known only as a range, ${boundsText(bounds)}, and the limit is inside that range.`;
     return { ...reading, ...notJudged(condition, straddles) };
   }
   const sign = comparison.startsWith('<') ? -1 : 1;

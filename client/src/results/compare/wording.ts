@@ -181,7 +181,9 @@ function countOutcomes(outcome: string, { points, decided }: ConclusionFacts): s
     mixed: 'is both better and worse',
     'within-noise': 'shows no significant difference',
   };
-  const parts = kinds.map(({ kind, count }) => `${phrases[kind] ?? `is ${kind}`} at ${count}`);
+  const parts = kinds.map(
+    ({ kind, count }) => `${phrases[kind] ?? `is ${kind}`} at ${counted(count, 'point')}`,
+  );
   return [
     `${outcome}.`,
     `Of the ${grouped(points.length)} points, it ${listed(parts)}.`,

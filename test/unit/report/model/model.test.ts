@@ -44,6 +44,12 @@ describe('The view of one side', () => {
     expect(limitText(curves[0], 0.01).text).toBe('–');
   });
 
+  it('names the knee in the conclusion, where there is a single curve', () => {
+    const remarksOf = (text) => view(['A', driveRecord(text)]).conclusion.remarks.join(' ');
+    expect(remarksOf(sweep('4k', '1-32,d', '100'))).toMatch(/^The knee is at threads=16: \S+ IOPS/);
+    expect(remarksOf(SMALL)).not.toContain('knee');
+  });
+
   it('takes a percentile of repeats from their merged histograms', () => {
     const histograms = [
       [{ fromMs: 1, toMs: 1.02, count: 995 }],

@@ -225,7 +225,7 @@ describe('The conclusion of a comparison', () => {
     const faster = (run) => device(run.loops.threads === 4 ? 1200 : 1000, { cpuPct: 99 })(run);
     const { conclusion } = compared(thrice(SWEEP, device(1000)), thrice(SWEEP, faster));
     expect(conclusion).toMatch(
-      /^Label new is better than label old\. Of the 4 points, it is better at 2 and shows no significant difference at 2\. Its largest gain is \d+% higher IOPS, at the point "[^"]+"\. /,
+      /^Label new is better than label old\. Of the 4 points, it is better at 2 points and shows no significant difference at 2 points\. Its largest gain is \d+% higher IOPS, at the point "[^"]+"\. /,
     );
     expect(conclusion).toMatch(
       / Quality warning: the figures of all 4 points may be misleading, because the target's CPU was very busy\.$/,
@@ -439,6 +439,15 @@ describe('What a comparison cannot show', () => {
       comparisonText(compared(runsOf([950, 1000, 1050]), runsOf([0.95 * iops, iops, 1.05 * iops]))),
     );
     expect(texts.map((text) => text.includes(CHANCE_NOTE))).toEqual([false, true, false]);
+  });
+
+  it('asks for more earlier results, and not for a higher limit, where there are only two', () => {
+    const { gate, summary, regressions } = gateOf([985, 1015], [1000], 15, {
+      averagesRepeats: true,
+    });
+    expect(gate).toBe('inconclusive');
+    expect(regressions[0]).toMatch(/2 results cannot show .* at least 4\.$/);
+    expect(summary).not.toMatch(/would pass|vary too much/);
   });
 
   it('gives the limit that would pass, where one result is tested against earlier ones', () => {
