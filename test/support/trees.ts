@@ -10,11 +10,14 @@ export const FORMATTED = readFileSync(join(RECORDED, 'formatted.jsonl'), 'utf8')
   .split('\n')
   .map((line) => JSON.parse(line));
 
-/** Each file below an anchor but the control file, with its size. */
+/** Vdbench writes the second into an anchor that exists when it starts. */
+const BOOKKEEPING = new Set(['vdb_control.file', 'no_dismount.txt']);
+
+/** Each data file below an anchor, with its size. */
 export function filesIn(anchor) {
   return readdirSync(anchor, { recursive: true, encoding: 'utf8' })
     .map((path) => ({ path, stats: lstatSync(join(anchor, path)) }))
-    .filter(({ path, stats }) => !stats.isDirectory() && path !== 'vdb_control.file')
+    .filter(({ path, stats }) => !stats.isDirectory() && !BOOKKEEPING.has(path))
     .map(({ path, stats }) => `${path} ${stats.size}`)
     .toSorted();
 }
