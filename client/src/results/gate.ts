@@ -5,11 +5,12 @@ import { changeText, listChanges, rateWord } from './compare/changeText';
 import type { AdvantagePoint, FigureChange, ComparedPoint, Comparison } from './compare/comparison';
 import type { Sampling, Side } from './compare/comparison';
 import { IS_HIGHER_BETTER, RESOLUTION } from './compare/figures';
+import { parseRollingName } from './compare/rolling';
 import { countMoreRuns, findDeviation, MOST_MORE_RUNS, tTest } from './compare/statistics';
 import { sideTitle, startSentence, STATUS_PHRASES } from './compare/wording';
 import { buildHistory } from './history';
 
-export interface GateResult {
+interface GateResult {
   readonly gate: 'pass' | 'fail' | 'inconclusive';
   /** A sentence for each reason not to pass, the failures first. */
   readonly regressions: readonly string[];
@@ -64,14 +65,6 @@ const ENOUGH_EARLIER = 4;
 
 const LESS_NOISE =
   'To reduce the variation, give each point more time or more data, or stop other load.';
-
-export function judgeGate(
-  comparison: Comparison,
-  sides: Readonly<Record<'a' | 'b', Side>>,
-  limitPct: number,
-): GateResult {
-  return decide(listReasons(comparison, sides, limitPct));
-}
 
 export function reportGate(
   comparison: Comparison,
@@ -146,9 +139,9 @@ function listReasons(
   return [...reasons, ...ofFigures];
 }
 
-/** By the point's title, a sentence on its latest change at one of A's results. */
+/** By the point's title, a sentence on its latest change within a rolling baseline. */
 function describeEarlierChanges({ a, b }: Readonly<Record<'a' | 'b', Side>>): Map<string, string> {
-  if (!a.averagesRepeats) return new Map();
+  if (parseRollingName(a.name) === undefined) return new Map();
   const records = [...new Set([...b.records, ...a.records])];
   const ofA = new Set(a.records.map(({ id }) => id));
   const sentences = buildHistory(records, a.poolsHosts).series.flatMap(

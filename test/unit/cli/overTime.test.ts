@@ -86,6 +86,20 @@ describe('last:N', () => {
     expect(accepted.exitCode).toBe(0);
   });
 
+  it('is not advised where the earlier side is a label', async () => {
+    const old = [...STEADY, ...STEADY, 720, 715].map((iops) => ({ iops, label: 'old' }));
+    const { start } = stored([...old, 722]);
+    const { stderr } = await start([
+      'compare',
+      'old',
+      'n12',
+      '--fail-on-regression=15',
+      '--pool-hosts',
+    ]);
+    expect(stderr).toContain('inconclusive');
+    expect(stderr).not.toContain('last:');
+  });
+
   it('gives no all-clear in a report on such a night, and says when a night passes', async () => {
     const { start, read } = stored([...STEADY, 720, 715, 722]);
     const report = (night) =>

@@ -11,7 +11,7 @@ import type { QueueWait, StartCallbacks, StartOptions } from './start';
 /** How long a queued run waits before it tries again to reach its target. */
 const RECONNECT_MS = 5000;
 
-/** "waiting for another run on lab to end (/work/a.vdb)". */
+/** "waiting for another run on lab to end (nightly.vdb)". */
 export function waitingText(machine: string, other: string | undefined): string {
   return `waiting for another run on ${machine} to end${other === undefined ? '' : ` (${other})`}`;
 }

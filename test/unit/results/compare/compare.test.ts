@@ -5,7 +5,7 @@ import { listChecks } from '#report/model/checks';
 import { comparisonText } from '#report/text/comparison';
 import { compareSides } from '#results/compare';
 import { CHANCE_NOTE } from '#results/compare/changeText';
-import { judgeGate, reportGate } from '#results/gate';
+import { reportGate } from '#results/gate';
 import { listValidRuns, groupSamples } from '#results/compare/pairs';
 import { NOT_IN_TURNS } from '#results/compare/wording';
 import { withQualityWarnings } from '#results/quality';
@@ -21,12 +21,11 @@ const thrice = (text, figures, fields) =>
   simulated(text, figures, { request: { repeat: 3 }, ...fields });
 const compared = (a, b) =>
   compareSides({ name: 'old', records: [a].flat() }, { name: 'new', records: [b].flat() });
-const gated = (a, b) =>
-  judgeGate(
-    compared(a, b),
-    { a: { name: 'A', records: [a].flat() }, b: { name: 'B', records: [b] } },
-    5,
-  );
+function gated(a, b) {
+  const sides = { a: { name: 'A', records: [a].flat() }, b: { name: 'B', records: [b] } };
+  const { gate, regressions, moreRepeats } = reportGate(compared(a, b), sides, 5);
+  return { gate, regressions, moreRepeats };
+}
 
 describe('A comparison', () => {
   it('has an overall change over a hundred runs of each side', () => {
