@@ -54,10 +54,15 @@ class Workbench {
     await this.#quickOpen(`>${title}`, title);
   }
 
+  /** The tab is drawn before the file has arrived, and keys pressed in between are lost. */
   async open(path) {
     const name = path.split('/').at(-1);
     await this.#quickOpen(path, name);
-    await this.page.locator(`.tab.active[data-resource-name="${name}"]`).first().waitFor();
+    const hasKeyboard = (ending) => {
+      const editor = document.activeElement?.closest('.monaco-editor[data-uri]');
+      return editor && decodeURIComponent(editor.dataset.uri).endsWith(ending);
+    };
+    await this.page.waitForFunction(hasKeyboard, path);
   }
 
   async goTo(line, column) {
