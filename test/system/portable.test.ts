@@ -50,7 +50,7 @@ it('runs what asks for direct I/O through the cache on macOS, says so, and passe
   const codes = measured(answer)[0].verdicts.map(({ code }) => code);
   expect(codes[0]).toBe('through-the-cache');
   expect(codes).not.toContain('page-cache');
-  expect(answer.approximations).toEqual([expect.stringMatching(/^Direct I\/O is left out/)]);
+  expect(answer.approximations).toEqual([expect.stringMatching(/^The run uses the page cache/)]);
 });
 
 it('runs a direct I/O test through the cache on macOS, and says so for each test', async () => {

@@ -11,7 +11,11 @@ const REMEDY = 'To measure a drive alone, attach a Linux target.';
 
 export function listDirectIoApproximations({ job, probe }: Setup): string[] {
   const isCached = job.runs.some((run) => losesDirectIo(run, probe));
-  return isCached ? [`Direct I/O is left out, since macOS gives Node.js none. ${REMEDY}`] : [];
+  return isCached
+    ? [
+        `The run uses the page cache, because the built-in engine cannot use direct I/O on macOS. ${REMEDY}`,
+      ]
+    : [];
 }
 
 export function addDirectIoWarnings(points: readonly Point[], { probe }: Setup): Point[] {

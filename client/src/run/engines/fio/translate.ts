@@ -217,11 +217,11 @@ export function listApproximations(
       `To keep ${wd.name} in order without o_direct, fio does its I/Os one at a time, whatever threads= says.`,
     isMixed(wd) &&
       wd.seekpct < 100 &&
-      `In fio, the reads and the writes of ${wd.name} each follow a cursor of their own, so fewer of them are sequential.`,
+      `Fewer I/Os of ${wd.name} are sequential than seekpct= says, because fio keeps one position for reads and another for writes.`,
     wd.seekpct > 0 &&
       wd.seekpct < 100 &&
       jobs > 1 &&
-      `In fio, each thread of ${wd.name} follows a cursor of its own, so fewer I/Os are sequential.`,
+      `Fewer I/Os of ${wd.name} are sequential than seekpct= says, because fio keeps a separate position for each thread.`,
     isMix &&
       !hasOneCursor(wd) &&
       sd.align === undefined &&
@@ -237,7 +237,7 @@ export function listApproximations(
       duplicatePercent(run, sd) > 0 &&
       'For dedupratio=, fio repeats the block that it wrote last, and it fills new files without duplicates.',
     'maxdata' in run.parameters.rd &&
-      'fio divides maxdata= among its jobs beforehand, counts the warm-up, and stops on the byte. The rate falls off as its jobs end one by one.',
+      'fio gives each job a fixed share of maxdata=, which includes the warm-up, and stops the job exactly there. The rate therefore drops at the end, as the jobs finish one by one.',
   ];
   return differences.filter((text) => text !== false);
 }

@@ -58,8 +58,8 @@ describe('the translation for fio', () => {
   it.each([
     [{ wd: 'seekpct=0', sd: 'openflags=o_direct' }, 'numjobs=1 iodepth=8', /in one job/],
     [{ wd: 'seekpct=0' }, 'rw=read numjobs=1', /one at a time/],
-    [{ wd: 'seekpct=0,rdpct=50', sd: 'threads=1' }, 'rw=rw', /cursor of their own/],
-    [{ wd: 'seekpct=30' }, 'numjobs=8', /each thread of w/],
+    [{ wd: 'seekpct=0,rdpct=50', sd: 'threads=1' }, 'rw=rw', /one position for reads/],
+    [{ wd: 'seekpct=30' }, 'numjobs=8', /separate position for each thread/],
     [{ wd: 'xfersize=(4k,60,8k,0,64k,40)' }, 'bssplit=4096/60:65536/40', /aligns/],
     [{ wd: 'xfersize=(8k,58,12k,42)' }, 'bssplit=8192/58:12288/42 bs_unaligned=1', /aligns/],
     [{ wd: 'rdpct=0', general: 'compratio=4' }, 'buffer_compress_percentage=75', /compresses/],

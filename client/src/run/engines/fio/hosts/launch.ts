@@ -54,7 +54,7 @@ export function prepareHostsLaunch(setup: Setup): PreparedLaunch {
     `${socketPath(host, setup)}:${folderForSsh(host.address, host.run.folder)}/fio.sock`,
   ];
   const withJvms = layout.placement.hds.filter(({ jvms }) => jvms !== undefined);
-  const ofJvms = `fio has no JVMs, so it passes over the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
+  const ofJvms = `fio has no JVMs, so it ignores the jvms= of ${listed(withJvms.map(({ name }) => name))}.`;
   const opening = {
     lines: [...openingLines(hosts, folder, forwarding), clients],
     files: { 'unbundle.awk': unbundle },
