@@ -82,13 +82,14 @@ export function listStorage(
 }
 
 export function deviceText({ name, path = name, size, firmware, ...rest }: RecordedDevice): string {
+  // The three share their magic number, so only the mount tells them apart.
+  const ext = /^ext[234]$/.exec(rest.mountType ?? '')?.[0] ?? 'ext2/3/4';
   const facts = [
     rest.model,
     rest.serial,
     firmware && `firmware ${firmware}`,
     size && sizeText(size),
-    // The three share their magic number, and `stat` knows only two of them.
-    rest.fileSystemType?.replace('ext2/ext3', 'ext2/3/4'),
+    rest.fileSystemType?.replace('ext2/ext3', ext),
   ].filter(Boolean);
   return facts.length > 0 ? `${path} (${facts.join(', ')})` : path;
 }

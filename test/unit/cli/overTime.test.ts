@@ -29,6 +29,16 @@ const STEADY = [1000, 1010, 990, 1005, 995];
 const onRunners = (rates) =>
   rates.map((iops, index) => ({ iops, label: 'main', environment: { host: `runner-${index}` } }));
 
+it('names ext4 where the mount was recorded, and does not take that for another storage', async () => {
+  const on = (more) => ({
+    environment: { devices: [{ name: 'a.dat', fileSystemType: 'ext2/ext3', ...more }] },
+  });
+  const { json, start, read } = stored([on(), on({ mountType: 'ext4' })]);
+  await start(['report', 'n0', 'n1', '--out=both.html']);
+  expect(read('both.html')).toMatch(/a\.dat \(ext2\/3\/4\).*a\.dat \(ext4\)/);
+  expect((await json('compare', 'n0', 'n1')).answer.differences).toEqual([]);
+});
+
 it('history and results follow a profile that was renamed', async () => {
   const { json, store, path } = stored(STEADY);
   renameSync(path('p.vdb'), path('q.vdb'));

@@ -17,7 +17,7 @@ const MOST = { repeated: 14, suspects: 10 };
 const WORST_FIRST = ['worse', 'mixed', 'better', 'within-noise', 'cannot-tell'];
 
 const MEANS_NOTE =
-  'The figures of A and B in this table are geometric means, because the sides are compared round by round. They differ from the ordinary means that are shown elsewhere.';
+  'The figures of A and B in this table are geometric means, because the sides are compared round by round. The changes are calculated from them, and can differ from what the figures in other tables suggest.';
 
 export type ComparedRow = ComparedPoint & Omit<DataRow, 'cells'>;
 

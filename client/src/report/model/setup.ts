@@ -4,6 +4,7 @@ import { groupBy } from '#common/lists';
 import { counted, listed, sizeText } from '#common/words';
 import type { Side } from '#results/compare/comparison';
 import { SETUP_FACTS, type SetupFactReader } from '#results/compare/differences';
+import { deviceText, listDevices } from '#results/devices';
 import type { StoredRecord } from '#results/store';
 import { listHealthLines, listSettingsLines } from '../devices';
 import { measuredBy, impreciseDateText } from '../figures';
@@ -32,7 +33,7 @@ const FACTS: Readonly<Record<string, SetupFactReader>> = {
   CPUs: SETUP_FACTS.CPUs,
   Memory: SETUP_FACTS.memory,
   Hosts: ({ environment }) => [environment.hosts ?? []].flat().flatMap(hostText),
-  Storage: SETUP_FACTS.storage,
+  Storage: (record) => listDevices(record).map(deviceText),
   'Device settings': listSettingsLines,
   'Drive health': listHealthLines,
   Profile: ({ profile, imported }) => (imported ? undefined : profile),

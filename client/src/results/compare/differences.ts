@@ -24,7 +24,9 @@ export const SETUP_FACTS = {
   system: ({ environment }) => environment.os,
   CPUs: ({ environment }) => environment.cpus,
   memory: ({ environment: { memory } }) => memory && sizeText(memory),
-  storage: (record) => listDevices(record).map(deviceText),
+  // The mount is compared separately, and only where both sides recorded it.
+  storage: (record) =>
+    listDevices(record).map((device) => deviceText({ ...device, mountType: undefined })),
   variables: ({ variables }) => Object.entries(variables).map((pair) => pair.join('=')),
 } satisfies Record<string, SetupFactReader>;
 
