@@ -35,8 +35,11 @@ const FIRST_SHARES = [0.5, 0.25, 0.1, 0.75, 0.03, 0.01];
 /** Two measurements of the maximum that differ by more get a third. */
 const MAXIMUM_SPREAD = 1.05;
 
-/** The first steps away from an end that did not hold at full length. */
-const OUTWARD = { factor: 1.08, steps: 3 };
+/** The first steps away from a rate whose trials disagree, since the answer is probably close to it. */
+const OUTWARD_FACTORS = [1.028, 1.055];
+
+/** After so many passes in a row below it, a rate that failed a short trial is repeated. */
+const PASSES_BEFORE_REPEAT = 3;
 
 /** What all trials at one rate say. */
 interface Evidence<T extends Trial> {
@@ -73,11 +76,19 @@ function findStep<T extends Trial>(trials: readonly T[], leastRate: number): Sea
   const low = rates.findLast(({ passes }) => passes);
   const high = rates.find(({ rate }) => rate > (low?.rate ?? 0));
   const tryRate = (rate: number): SearchStep<T> => next(roundRate(rate), distrustsShort);
-  const stepsOutward = distrustsShort && rates.length <= OUTWARD.steps;
+  const outward = distrustsShort ? OUTWARD_FACTORS[countSinceDisagreement(trials)] : undefined;
+  const tryBetween = (middle: number): SearchStep<T> => {
+    if (!outward || !low) return tryRate(middle);
+    return tryRate(
+      high && !trials.at(-1)?.passed
+        ? Math.max(middle, Math.min(high.rate - 1, high.rate / outward))
+        : Math.min(middle, Math.max(low.rate + 1, low.rate * outward)),
+    );
+  };
 
   if (!low) {
     const shares = FIRST_SHARES.map((share) => share * maximum);
-    const nearby = high && stepsOutward ? [high.rate / OUTWARD.factor] : [];
+    const nearby = high && outward ? [high.rate / outward] : [];
     const untried = [...nearby, ...shares]
       .map((rate) => roundRate(Math.max(leastRate, rate)))
       .find((rate) => !rates.some((one) => one.rate === rate));
@@ -89,16 +100,34 @@ function findStep<T extends Trial>(trials: readonly T[], leastRate: number): Sea
     if (low.rate > 0.9 * maximum && !top.isConfirmed) return next(undefined, true);
     if (low.rate * BRACKET ** 2 >= maximum)
       return tryRate(Math.max(low.rate + 1, low.rate * 1.02, low.rate ** 2 / maximum));
-    const middle = (low.rate + maximum) / 2;
-    return tryRate(stepsOutward ? Math.min(middle, low.rate * OUTWARD.factor) : middle);
+    return tryBetween((low.rate + maximum) / 2);
   }
+  if (isDoubtful(high, trials)) return next(high.rate, true);
   if (high.rate > low.rate * BRACKET && high.rate > low.rate + 1)
-    return tryRate(Math.sqrt(low.rate * high.rate));
+    return tryBetween(Math.sqrt(low.rate * high.rate));
 
   const unconfirmed = [low, high].find(({ isConfirmed }) => !isConfirmed);
   const passing = low.trials.findLast(({ passed, isFullLength }) => passed && isFullLength);
   if (unconfirmed || !passing) return next((unconfirmed ?? low).rate, true);
   return { status: 'found', passing, failsAt: high.rate };
+}
+
+/** Whether the failure may have been a disturbance, which would waste each further trial below it. */
+function isDoubtful(failing: Evidence<Trial>, trials: readonly Trial[]): boolean {
+  const later = trials.slice(trials.findLastIndex((trial) => failing.trials.includes(trial)) + 1);
+  return (
+    !hasFullLength(failing) &&
+    later.length >= PASSES_BEFORE_REPEAT &&
+    later.every(({ passed }) => passed)
+  );
+}
+
+/** The trials after the latest one that contradicted an earlier trial at its rate. */
+function countSinceDisagreement(trials: readonly Trial[]): number {
+  const latest = trials.findLastIndex(({ askedIops, passed }, index) =>
+    trials.slice(0, index).some((one) => one.askedIops === askedIops && one.passed !== passed),
+  );
+  return trials.length - 1 - latest;
 }
 
 /** A trial of full length counts twice. A tie fails, and is not confirmed. */

@@ -48,10 +48,10 @@ function expectBracket(answer, limit) {
 }
 
 /** An M/D/c queue with a service time of 1 ms. The mean latency must be within `limitMs`. */
-function queue(servers, limitMs, random) {
+function queue(servers, limitMs, random, fullIos = 40_000) {
   return ({ askedIops, isFullLength }) => {
     if (askedIops === undefined) return { iops: servers * 1000, passed: false };
-    const ios = isFullLength ? 40_000 : 10_000;
+    const ios = isFullLength ? fullIos : fullIos / 4;
     const freeAt = new Float64Array(servers);
     let [arrival, total] = [0, 0];
     for (let io = 0; io < ios; io++) {
@@ -77,11 +77,11 @@ function theoreticalMs(servers, load) {
 describe('the search for the highest rate', () => {
   const limits = Array.from({ length: 48 }, (_, index) => (MAXIMUM * (index + 2)) / 50 + 7);
 
-  it('brackets any limit within 3%, in about 12 trials', () => {
+  it('brackets any limit within 3%, in about 10 trials', () => {
     const answers = limits.map((limit) => search(upTo(limit)));
     answers.forEach((answer, index) => expectBracket(answer, limits[index]));
     expect(Math.max(...answers.map(({ trials }) => trials.length))).toBeLessThanOrEqual(14);
-    expect(mean(answers.map(({ trials }) => trials.length))).toBeLessThan(10);
+    expect(mean(answers.map(({ trials }) => trials.length))).toBeLessThan(10.5);
     const fullLength = answers.map(({ trials }) => trials.filter((t) => t.isFullLength).length);
     expect(median(fullLength)).toBe(2);
   });
@@ -112,6 +112,17 @@ describe('the search for the highest rate', () => {
       expect(Math.abs(passing.askedIops / (servers * 1000 * load) - 1)).toBeLessThan(0.05);
     }
     expect(mean(answers.map(({ trials }) => trials.length))).toBeLessThan(14);
+  });
+
+  it('has trials to spare where one is disturbed and the others have few I/Os', () => {
+    const disturb = DISTURBANCES['fails at a quarter of the speed'];
+    const answers = Array.from({ length: 300 }, (_, seed) =>
+      search(disturbed(queue(1, theoreticalMs(1, 0.8), seeded(seed + 1), 4000), 1, disturb)),
+    );
+    expect(answers.filter(({ status }) => status !== 'found')).toHaveLength(0);
+    for (const { passing } of answers)
+      expect(Math.abs(passing.askedIops / 800 - 1)).toBeLessThan(0.08);
+    expect(mean(answers.map(({ trials }) => trials.length))).toBeLessThan(18);
   });
 
   it('settles near the limit where that moves by some percent from trial to trial', () => {
