@@ -94,6 +94,10 @@ describeNeeding(fuse, 'A search', () => {
       const place = bench({
         'p.vdb': profile(drive.path, 'mean<=6ms', { rd: 'warmup=1,elapsed=10' }),
       });
+      if (engine === 'vdbench') {
+        const local = { kind: 'local', vdbench: join(process.env.VDBENCH_HOME, 'vdbench') };
+        place.write('benchlens.json', { targets: { local } });
+      }
       const command = place.start(['run', 'p.vdb', `--engine=${engine}`, '--format=json']);
       await saying(command, /Trial 2 at .*: sla/);
       drive.disturb(4, 5);
