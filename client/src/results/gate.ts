@@ -34,6 +34,8 @@ export interface GateReason {
   readonly expected?: 'pass' | 'fail';
   /** The smallest limit that passes. Present where a side is one result, so that none can be added. */
   readonly passingLimitPct?: number;
+  /** The loss is significant, so less noise would not make it go away. */
+  readonly isRealLoss?: boolean;
   /** The earlier results disagree because the point changed among them, and not by noise. */
   readonly hasChanged?: boolean;
   /** A run or a point failed, whatever its figures are. */
@@ -73,7 +75,17 @@ export function reportGate(
 ): GateReport {
   const reasons = listReasons(comparison, sides, limitPct);
   const result = decide(reasons);
-  return { ...result, reasons, summary: summarizeGate(result, reasons, limitPct, sides) };
+  const summary = summarizeGate(result, reasons, limitPct, sides);
+  const omission = result.gate === 'pass' ? describeUncheckedTails(comparison) : [];
+  return { ...result, reasons, summary: [summary, ...omission].join(' ') };
+}
+
+function describeUncheckedTails({ points }: Comparison): string[] {
+  const { length } = points.filter(({ changes }) => changes.latencyP99Ms?.hasTooFewIos);
+  if (length === 0) return [];
+  return [
+    `The p99 latency of ${counted(length, 'point')} was not checked, because there were too few I/Os. To check it, run for longer.`,
+  ];
 }
 
 function summarizeGate(
@@ -102,6 +114,8 @@ function summarizeGate(
       limits.length === reasons.length
         ? ` The smallest limit that would pass is ${grouped(Math.max(...limits))}%.`
         : '';
+    if (reasons.some(({ isRealLoss }) => isRealLoss))
+      return `${answer} There is a significant loss, which may be just under the limit or over it.${limit} Find the cause of that loss.`;
     return `${answer} The results vary too much to decide at this limit.${limit} ${LESS_NOISE}`;
   }
   if (!moreRepeats) return answer;
@@ -142,18 +156,19 @@ function listReasons(
 /** By the point's title, a sentence on its latest change within a rolling baseline. */
 function describeEarlierChanges({ a, b }: Readonly<Record<'a' | 'b', Side>>): Map<string, string> {
   if (parseRollingName(a.name) === undefined) return new Map();
-  const records = [...new Set([...b.records, ...a.records])];
-  const ofA = new Set(a.records.map(({ id }) => id));
-  const sentences = buildHistory(records, a.poolsHosts).series.flatMap(
-    ({ title, runs, changes }) => {
-      const change = changes.findLast(({ id }) => ofA.has(id));
-      if (!change) return [];
-      const { id, outcome } = change;
-      const label = runs.find((run) => run.id === id)?.label;
-      const name = label === undefined ? id : `${id} (${label})`;
-      return [[title, `The point became ${outcome} at the result ${name}.`] as const];
-    },
+  // B can hide a change by returning to the earlier level, and can confirm one at A's last result.
+  const series = [a.records, [...new Set([...b.records, ...a.records])]].flatMap(
+    (records) => buildHistory(records, a.poolsHosts).series,
   );
+  const ofA = new Set(a.records.map(({ id }) => id));
+  const sentences = series.flatMap(({ title, runs, changes }) => {
+    const change = changes.findLast(({ id }) => ofA.has(id));
+    if (!change) return [];
+    const { id, outcome } = change;
+    const label = runs.find((run) => run.id === id)?.label;
+    const name = label === undefined ? id : `${id} (${label})`;
+    return [[title, `The point became ${outcome} at the result ${name}.`] as const];
+  });
   return new Map(sentences);
 }
 
@@ -238,7 +253,9 @@ function checkFigure(
     const losses = (isTail ? [changePct] : intervalPct).map((percent) => sign * percent);
     const passingLimitPct = Math.ceil(Math.max(...losses));
     const text = `${measured}. It typically varies by ${noise} between results, so it would pass only with a limit of ${grouped(passingLimitPct)}% or more.`;
-    return [{ gate: 'inconclusive', text, moreRepeats, passingLimitPct }];
+    return [
+      { gate: 'inconclusive', text, moreRepeats, passingLimitPct, isRealLoss: verdict === 'worse' },
+    ];
   }
   const noun = repeatNoun(sampling);
   const expected = isBeyond(changePct) ? 'fail' : 'pass';

@@ -88,8 +88,14 @@ export function withoutNumbers(path: string): string {
   return path.replace(/[-_. ]?\d+/g, '');
 }
 
-/** The last of the runs, with the figures and the quality warnings of them all. */
-export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
+/**
+ * The last of the runs, with the figures and the quality warnings of them all. `resultIds` is given
+ * where each run is already the mean of one result.
+ */
+export function mergeRuns(
+  runs: readonly [Point, ...Point[]],
+  resultIds?: readonly string[],
+): Point {
   const last = runs.at(-1) ?? runs[0];
   if (runs.length === 1) return last;
   const [histogram, readHistogram, writeHistogram] = HISTOGRAMS.map((name) => {
@@ -121,29 +127,34 @@ export function mergeRuns(runs: readonly [Point, ...Point[]]): Point {
     readHistogram,
     writeHistogram,
     bounds: Object.keys(bounds).length > 0 ? bounds : undefined,
-    verdicts: mergeWarnings(runs),
+    verdicts: mergeWarnings(runs, resultIds),
   };
 }
 
 /** Each kind once. Its evidence is that of one run and not of the mean, so it names that run. */
-function mergeWarnings(runs: readonly Point[]): QualityWarning[] {
+function mergeWarnings(runs: readonly Point[], resultIds?: readonly string[]): QualityWarning[] {
   // The runs of several results all have the number 1.
   const isNumbered = new Set(runs.map(({ repeat }) => repeat)).size === runs.length;
   const all = runs.flatMap(({ verdicts, repeat, round }, at) =>
     verdicts.map((warning) => ({
       warning,
       round,
-      number: (isNumbered ? repeat : undefined) ?? at + 1,
+      name: resultIds?.[at] ?? (isNumbered ? repeat : undefined) ?? at + 1,
     })),
   );
+  const [noun, opening] = resultIds
+    ? ['result', 'The warning is from the result']
+    : ['run', 'This describes run'];
   return [...groupBy(all, ({ warning }) => warning.code).values()].flatMap((own) =>
-    own.slice(0, 1).map(({ warning, round, number }) => {
+    own.slice(0, 1).map(({ warning, round, name }) => {
       if (round !== undefined) return warning;
-      const count = new Set(own.map((one) => one.number)).size;
+      const count = new Set(own.map((one) => one.name)).size;
       const share =
-        count === runs.length ? 'Every run has' : `${count} of the ${runs.length} runs have`;
+        count === runs.length
+          ? `Every ${noun} has`
+          : `${count} of the ${runs.length} ${noun}s have`;
       const others = count === 1 ? ' only.' : `. ${share} this warning.`;
-      return { ...warning, message: `${warning.message} This describes run ${number}${others}` };
+      return { ...warning, message: `${warning.message} ${opening} ${name}${others}` };
     }),
   );
 }

@@ -16,9 +16,18 @@ function stored(nights) {
   const place = bench({ 'p.vdb': PROFILE });
   const store = new Store(place.folder);
   nights.forEach((night, index) => {
-    const { iops = 1000, label, ...fields } = typeof night === 'number' ? { iops: night } : night;
+    const {
+      iops = 1000,
+      label,
+      device,
+      ...fields
+    } = typeof night === 'number' ? { iops: night } : night;
     const startedAt = new Date(Date.now() - (nights.length - index - 0.5) * DAY_MS).toISOString();
-    const record = simulated(PROFILE, () => ({ iops }), { id: `n${index}`, startedAt, ...fields });
+    const record = simulated(PROFILE, device ?? (() => ({ iops })), {
+      id: `n${index}`,
+      startedAt,
+      ...fields,
+    });
     store.create(record, { sources: [{ path: 'p.vdb', text: PROFILE }], label });
   });
   const read = (name) => readFileSync(place.path(name), 'utf8');
@@ -94,6 +103,53 @@ describe('last:N', () => {
     );
     expect(after.stderr).not.toMatch(/vary too much|would pass/);
     expect(accepted.exitCode).toBe(0);
+  });
+
+  it.each([
+    ['a gain is lost again', [800, 801, 799, 800, 801, 1000, 1001, 999, 1000, 1001, 800], 'n5'],
+    ['a loss is repaired', [...STEADY, 1000, 1001, 720, 721, 719, 1000], 'n7'],
+  ])('names the earlier change on the night when %s', async (_, nights, id) => {
+    const { start } = stored(nights);
+    const { stderr } = await start(['compare', 'last:10', 'n10', '--fail-on-regression=15']);
+    expect(stderr).toContain(`at the result ${id}.`);
+    expect(stderr).not.toContain('vary too much');
+  });
+
+  it('does not blame noise for a significant loss near the limit', async () => {
+    const { start } = stored([...STEADY, ...STEADY, 873]);
+    const { stderr } = await start(['compare', 'last:10', 'n10', '--fail-on-regression=15']);
+    expect(stderr).toMatch(/inconclusive.*There is a significant loss/);
+    expect(stderr).not.toContain('vary too much');
+  });
+
+  it('checks p99 despite one short night, and says when all have too few I/Os', async () => {
+    const night = (iops, tailMs) => ({ device: () => ({ iops, latencyMs: 1, tailMs }) });
+    const gate = (rates) =>
+      stored(rates.map((iops, index) => night(iops, index === 4 ? 80 : 2))).start([
+        'compare',
+        'last:4',
+        'n4',
+        '--fail-on-regression=10',
+      ]);
+    const [oneShort, allShort] = await Promise.all([
+      gate([1010, 990, 1010, 1010, 1010]),
+      gate([100, 100, 100, 100, 100]),
+    ]);
+    expect([oneShort.exitCode, allShort.exitCode]).toEqual([1, 0]);
+    expect(oneShort.stderr).toMatch(/check failed.*p99 latency \+3,9\d\d%/s);
+    expect(allShort.stdout).toMatch(/check passed.*p99 latency of 1 point was not checked/);
+  });
+
+  it('names the result and the repeat that a warning comes from', async () => {
+    const night = (busyRepeat?) => ({
+      request: { repeat: 3 },
+      device: ({ repeat }) => ({ iops: 1000, cpuPct: repeat === busyRepeat ? 99 : 5 }),
+    });
+    const { json } = stored([night(), night(), night(2), night(), night()]);
+    const { answer } = await json('compare', 'last:4', 'n4');
+    expect(answer.points[0].doubts.map(({ message }) => message).join()).toMatch(
+      /This describes run 2 only\. The warning is from the result n2 only\./,
+    );
   });
 
   it('is not advised where the earlier side is a label', async () => {

@@ -69,7 +69,7 @@ export function buildConclusion(
   const [only] = rated.length === 1 ? rated : [];
   const repeats = (only && describeRepeats(only)) ?? [];
   const custom = findCustomResults(all);
-  const knee = sides.length === 1 ? describeKnee(sweeps, commonRateUnit(all)) : [];
+  const knee = sides.length === 1 ? describeKnee(sweeps, all) : [];
   const tiles = custom ? customTiles(custom, all) : buildTiles(preferValid(all), limitMs);
   return {
     text,
@@ -194,13 +194,17 @@ function describePeak(all: readonly TitledPoint[]): string {
 }
 
 /** Of a single curve only. With several, the chart's table lists their knees. */
-function describeKnee(sweeps: readonly SweepView[], rate: string): string[] {
-  const [curve, ...others] = sweeps.flatMap(({ curves }) => curves);
+function describeKnee(sweeps: readonly SweepView[], all: readonly TitledPoint[]): string[] {
+  const [curve, ...others] = sweeps.flatMap(({ title, curves }) =>
+    curves.map((own) => ({ ...own, title })),
+  );
   const step = others.length === 0 ? curve?.steps[curve.knee ?? -1] : undefined;
-  if (!step) return [];
+  if (!curve || !step) return [];
   const { label, iops, latencyMs } = step;
+  // The sentence before it may be about a point of another rd.
+  const subject = all.length > curve.steps.length ? `The knee of "${curve.title}"` : 'The knee';
   return [
-    `The knee is at ${label}: ${compact(iops)} ${rate}, with a mean latency of ${latencyText(latencyMs)}. ${KNEE_MEANING}`,
+    `${subject} is at ${label}: ${compact(iops)} ${commonRateUnit(all)}, with a mean latency of ${latencyText(latencyMs)}. ${KNEE_MEANING}`,
   ];
 }
 

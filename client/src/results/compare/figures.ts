@@ -96,9 +96,9 @@ export function hasFixedRate({ point }: Sample): boolean {
   return describePoint(point).rate?.kind === 'fixed';
 }
 
-/** Each run is a sample, so each needs enough I/Os of its own. */
+/** Each run is a sample. One short run among longer ones must not hide a change of the tail. */
 export function hasTooFewIosForTail({ a, b }: Pair): boolean {
-  return [...a.runs, ...b.runs].some(({ point }) => hasTooFewIos(point, 'latencyP99Ms'));
+  return [a, b].some(({ runs }) => runs.every(({ point }) => hasTooFewIos(point, 'latencyP99Ms')));
 }
 
 function measureDifferences(pair: Pair, turns: Turns | undefined): TestedDifference[] {

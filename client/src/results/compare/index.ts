@@ -218,7 +218,7 @@ function listPairNotes(pairs: readonly Pair[], tests: number): string[] {
     pairs.some(
       (pair) => percentileRange(pair.b.point, 'latencyP99Ms') && hasTooFewIosForTail(pair),
     ) &&
-      'At some points, a run has too few I/Os for a reliable p99 latency, so p99 is not compared there. To compare it, give those points more time or more data.',
+      'At some points, the runs of a side have too few I/Os for a reliable p99 latency, so p99 is not compared there. To compare it, give those points more time or more data.',
     pairs.some(({ a, b }) => (a.runs.length === 1) !== (b.runs.length === 1)) &&
       'Where one side has only one run, it is assumed to vary as much as the other side.',
     tests > 0 &&

@@ -89,7 +89,8 @@ export function groupSamples(
   const independent = averagesRepeats ? repeats.map((own) => averageEach(own, chains)) : repeats;
   return independent.flatMap(([first, ...others]) => {
     if (!first) return [];
-    const point = mergeRuns([first.point, ...others.map((run) => run.point)]);
+    const ids = averagesRepeats ? [first, ...others].map(({ record }) => record.id) : undefined;
+    const point = mergeRuns([first.point, ...others.map((run) => run.point)], ids);
     const { record } = others.at(-1) ?? first;
     return [{ runs: [first, ...others], record, point, workload: workloadKey(point.parameters) }];
   });

@@ -47,6 +47,11 @@ describe('The view of one side', () => {
   it('names the knee in the conclusion, where there is a single curve', () => {
     const remarksOf = (text) => view(['A', driveRecord(text)]).conclusion.remarks.join(' ');
     expect(remarksOf(sweep('4k', '1-32,d', '100'))).toMatch(/^The knee is at threads=16: \S+ IOPS/);
+    expect(
+      remarksOf(
+        `${sweep('4k', '1-32,d', '100')}\nrd=other,wd=mix,iorate=max,elapsed=5,threads=4\n`,
+      ),
+    ).toMatch(/^The knee of "rd=sweep" is at threads=16/);
     expect(remarksOf(SMALL)).not.toContain('knee');
   });
 
