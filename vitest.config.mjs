@@ -23,6 +23,11 @@ const exclude = process.env.BENCHLENS_ALL_TESTS
       'test/editor/{firstUse,gallery,login,molpro,panel,rename,results,secrets,targets}.test.ts',
     ];
 
+/** Their slower cases compare latencies with a known answer, which other suites' load would spoil. */
+const needingIdleMachine = process.env.BENCHLENS_ALL_TESTS
+  ? ['test/system/{search,steady}.test.ts']
+  : [];
+
 /** Vitest starts the largest files first. The guard's are small, and take the longest. */
 class GuardFirstSequencer extends BaseSequencer {
   async sort(files) {
@@ -58,7 +63,7 @@ export default defineConfig({
           name: 'system',
           alias,
           include: ['test/system/**/*.test.ts'],
-          exclude,
+          exclude: [...exclude, ...needingIdleMachine],
           maxWorkers: 6,
           testTimeout: 180_000,
           sequence: { groupOrder: 1 },
@@ -73,6 +78,17 @@ export default defineConfig({
           maxWorkers: 3,
           testTimeout: 360_000,
           sequence: { groupOrder: 2 },
+        },
+      },
+      {
+        plugins: [shellScripts],
+        test: {
+          name: 'idle',
+          alias,
+          include: needingIdleMachine,
+          maxWorkers: 2,
+          testTimeout: 180_000,
+          sequence: { groupOrder: 3 },
         },
       },
     ],

@@ -70,6 +70,8 @@ class Workbench {
   }
 
   async pick(text) {
+    // A pointer that rests on an earlier list raises a tooltip, which can cover the row.
+    await this.page.mouse.move(0, 0);
     await this.#rows(text).first().click();
   }
 
