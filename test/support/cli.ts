@@ -4,7 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { onTestFinished } from 'vitest';
 import { ROOT } from './needs';
 
@@ -41,10 +41,16 @@ export function bench(files = {}) {
 
   mkdirSync(folder);
   for (const [name, content] of Object.entries(files)) write(name, content);
-  onTestFinished(() => {
-    for (const pid of processes()) process.kill(pid, 'SIGKILL');
+  onTestFinished(async () => {
+    // A run can start another process, and write to its folder, while it is being killed.
+    await until("the end of the bench's processes", () => {
+      const left = processes().map(String);
+      if (left.length > 0)
+        execaSync('sh', ['-c', 'kill -KILL "$@"', 'sh', ...left], { reject: false });
+      return left.length === 0;
+    });
     rmSync(top, { recursive: true, force: true, maxRetries: 5 });
-  });
+  }, 70_000);
   return { top, folder, env, path, write, start, json, processes };
 }
 

@@ -102,69 +102,73 @@ rd=after,wd=w,iorate=300,elapsed=2`,
     170_000,
   );
 
-  it('keeps the points before a host is cut off, leaves nothing running, and resumes', async () => {
-    const lab = await cluster(settings);
-    const profile = (seconds) => `${HDS}
+  it.runIf(allTests)(
+    'keeps the points before a host is cut off, leaves nothing running, and resumes',
+    async () => {
+      const lab = await cluster(settings);
+      const profile = (seconds) => `${HDS}
 sd=own,lun=own.dat,size=4m,threads=3,openflags=o_direct
 sd=all,lun=${lab.shared}/all.dat,size=4m,threads=3,openflags=o_direct
 wd=w,sd=*,rdpct=70
 rd=first,wd=w,iorate=600,elapsed=2
 rd=second,wd=w,iorate=300,elapsed=${seconds}`;
-    lab.write('p.vdb', profile(600));
-    const command = lab.start(RUN);
-    const said = await saying(command, /second \(2 of 2\)/);
-    expect(said).toMatch(/^three +node-three +reached +[+-]\d\.\d s .*fio 3/m);
-    for (const host of HOSTS) {
-      expect(lab.processesOn(host)).not.toEqual([]);
-      // sshd is all that listens on the network.
-      if (engine === 'fio') expect(lab.inside(host, 'ss', '-Hltun')).toMatch(/^[^\n]*:22 [^\n]*$/);
-    }
-    lab.cut('two');
+      lab.write('p.vdb', profile(600));
+      const command = lab.start(RUN);
+      const said = await saying(command, /second \(2 of 2\)/);
+      expect(said).toMatch(/^three +node-three +reached +[+-]\d\.\d s .*fio 3/m);
+      for (const host of HOSTS) {
+        expect(lab.processesOn(host)).not.toEqual([]);
+        // sshd is all that listens on the network.
+        if (engine === 'fio')
+          expect(lab.inside(host, 'ss', '-Hltun')).toMatch(/^[^\n]*:22 [^\n]*$/);
+      }
+      lab.cut('two');
 
-    const record = JSON.parse((await command).stdout);
-    expect(record).toMatchObject({
-      status: 'failed',
-      engine,
-      problems: [
-        { code: 'host-lost', message: expect.stringMatching(/hd=two/), span: { line: 2 } },
-      ],
-      environment: { hosts: HOSTS.map((name) => ({ name, host: `node-${name}` })) },
-    });
-    const [first, second] = measured(record);
-    expect([first.complete, second.complete]).toEqual([true, false]);
-    expect(second.verdicts[0]).toMatchObject({ code: 'host-lost' });
-    const counts = HOSTS.map((host) => first.hosts[host].ios);
-    expect(Math.min(...counts)).toBeGreaterThan(0);
-    expect(Math.abs(counts[0] + counts[1] + counts[2] - first.metrics.ios)).toBeLessThan(3);
-    expect(['lab', 'one', 'three'].flatMap(lab.processesOn)).toEqual([]);
-    // Nothing can reach it, so it has to end by itself.
-    await until('the end of the part on two', () => lab.processes().length === 0);
+      const record = JSON.parse((await command).stdout);
+      expect(record).toMatchObject({
+        status: 'failed',
+        engine,
+        problems: [
+          { code: 'host-lost', message: expect.stringMatching(/hd=two/), span: { line: 2 } },
+        ],
+        environment: { hosts: HOSTS.map((name) => ({ name, host: `node-${name}` })) },
+      });
+      const [first, second] = measured(record);
+      expect([first.complete, second.complete]).toEqual([true, false]);
+      expect(second.verdicts[0]).toMatchObject({ code: 'host-lost' });
+      const counts = HOSTS.map((host) => first.hosts[host].ios);
+      expect(Math.min(...counts)).toBeGreaterThan(0);
+      expect(Math.abs(counts[0] + counts[1] + counts[2] - first.metrics.ios)).toBeLessThan(3);
+      expect(['lab', 'one', 'three'].flatMap(lab.processesOn)).toEqual([]);
+      // Nothing can reach it, so it has to end by itself.
+      await until('the end of the part on two', () => lab.processes().length === 0);
 
-    const refused = await lab.json('resume', record.id);
-    expect(reasonIn(refused)).toMatchObject({ code: 'unreachable', line: 2 });
-    expect(refused.stderr).toMatch(
-      /^two +node-two +UNREACHABLE\nthree .*\n +WRITE .*own.dat +4 MiB/m,
-    );
+      const refused = await lab.json('resume', record.id);
+      expect(reasonIn(refused)).toMatchObject({ code: 'unreachable', line: 2 });
+      expect(refused.stderr).toMatch(
+        /^two +node-two +UNREACHABLE\nthree .*\n +WRITE .*own.dat +4 MiB/m,
+      );
 
-    // No host's scratch data is asked about, not even that of the one that was cut off.
-    lab.mend('two');
-    lab.write('p.vdb', profile(2));
-    const { answer: rest, stderr } = await lab.json('resume', record.id);
-    expect(rest.status, stderr).toBe('completed');
-    expect(rest.points.map(({ name, hosts }) => [name, Object.keys(hosts)])).toEqual([
-      ['second', HOSTS],
-    ]);
-    const files = [
-      ...HOSTS.map((host) => lab.fileOn(host, 'own.dat')),
-      join(lab.shared, 'all.dat'),
-    ];
-    expect(files.map((file) => statSync(file).size)).toEqual(files.map(() => 4 * MIB));
+      // No host's scratch data is asked about, not even that of the one that was cut off.
+      lab.mend('two');
+      lab.write('p.vdb', profile(2));
+      const { answer: rest, stderr } = await lab.json('resume', record.id);
+      expect(rest.status, stderr).toBe('completed');
+      expect(rest.points.map(({ name, hosts }) => [name, Object.keys(hosts)])).toEqual([
+        ['second', HOSTS],
+      ]);
+      const files = [
+        ...HOSTS.map((host) => lab.fileOn(host, 'own.dat')),
+        join(lab.shared, 'all.dat'),
+      ];
+      expect(files.map((file) => statSync(file).size)).toEqual(files.map(() => 4 * MIB));
 
-    expect((await lab.json('scratch', '--target=lab', '--remove', '--yes')).exitCode).toBe(0);
-    expect(files.filter(existsSync)).toEqual([]);
-    const folders = HOSTS.flatMap((host) => readdirSync(lab.runsOn(host)));
-    expect(folders.filter((name) => name.startsWith('host'))).toEqual([]);
-  });
+      expect((await lab.json('scratch', '--target=lab', '--remove', '--yes')).exitCode).toBe(0);
+      expect(files.filter(existsSync)).toEqual([]);
+      const folders = HOSTS.flatMap((host) => readdirSync(lab.runsOn(host)));
+      expect(folders.filter((name) => name.startsWith('host'))).toEqual([]);
+    },
+  );
 
   it("stops on all hosts when one's file is replaced during a pause", async () => {
     const lab = await cluster(settings);

@@ -40,49 +40,53 @@ async function killDuring(place, command, pattern) {
 }
 
 describeNeeding(fuse, 'A search', () => {
-  it('finds what the drive can take, in one record, though its client is killed', async () => {
-    const drive = await queueDrive({ servers: 2 });
-    const text = profile(drive.path, 'mean<=60ms\n# benchlens-require iops>=100', {
-      rdpct: 50,
-      rd: 'elapsed=2,distribution=deterministic',
-    });
-    const place = bench({
-      'p.vdb': `${text}# benchlens-require iops>=1\nrd=after,iorate=100,elapsed=2\n`,
-    });
-    await killDuring(
-      place,
-      place.start([...RUN, '--allow-write', drive.path]),
-      /Trial 3 at .*: sla/,
-    );
+  it.runIf(allTests)(
+    'finds what the drive can take, in one record, though its client is killed',
+    async () => {
+      const drive = await queueDrive({ servers: 2 });
+      const text = profile(drive.path, 'mean<=60ms\n# benchlens-require iops>=100', {
+        rdpct: 50,
+        rd: 'elapsed=2,distribution=deterministic',
+      });
+      const place = bench({
+        'p.vdb': `${text}# benchlens-require iops>=1\nrd=after,iorate=100,elapsed=2\n`,
+      });
+      await killDuring(
+        place,
+        place.start([...RUN, '--allow-write', drive.path]),
+        /Trial 3 at .*: sla/,
+      );
 
-    // Neither client is asked for consent, and only one of them drives.
-    const [{ answer: record, exitCode }, other] = await Promise.all([
-      place.json('attach'),
-      place.json('attach'),
-    ]);
-    expect(other.answer).toEqual(record);
-    expect([record.status, exitCode, record.plannedPoints]).toEqual(['completed', 0, 2]);
-    const { status, iops, failsAt, trials } = searchOf(record);
-    expect(status).toBe('found');
-    expect(iops).toBeGreaterThan(0.7 * drive.maxIops);
-    expect(iops).toBeLessThan(1.15 * drive.maxIops);
-    expect(failsAt / iops).toBeLessThanOrEqual(1.03);
-    expect(kinds(record)).toEqual([
-      ...trials.map(() => 'trial sla'),
-      'measure sla',
-      'measure after',
-    ]);
-    expect(measured(record)[0].metrics).toEqual(searchOf(record).metrics);
-    expect(record.answers.map(({ kind, rd, status: own }) => `${kind} ${rd} ${own}`)).toEqual([
-      'search sla found',
-      'require sla pass',
-      'require after pass',
-    ]);
-    expect((await place.json('results')).answer).toHaveLength(1);
-    expect(readdirSync(join(place.env.BENCHLENS_STATE_DIR, 'procedures'))).toEqual([]);
-    // The consent has ended with the search.
-    expect((await place.start(RUN)).stderr).toContain('needs-consent');
-  }, 300_000);
+      // Neither client is asked for consent, and only one of them drives.
+      const [{ answer: record, exitCode }, other] = await Promise.all([
+        place.json('attach'),
+        place.json('attach'),
+      ]);
+      expect(other.answer).toEqual(record);
+      expect([record.status, exitCode, record.plannedPoints]).toEqual(['completed', 0, 2]);
+      const { status, iops, failsAt, trials } = searchOf(record);
+      expect(status).toBe('found');
+      expect(iops).toBeGreaterThan(0.7 * drive.maxIops);
+      expect(iops).toBeLessThan(1.15 * drive.maxIops);
+      expect(failsAt / iops).toBeLessThanOrEqual(1.03);
+      expect(kinds(record)).toEqual([
+        ...trials.map(() => 'trial sla'),
+        'measure sla',
+        'measure after',
+      ]);
+      expect(measured(record)[0].metrics).toEqual(searchOf(record).metrics);
+      expect(record.answers.map(({ kind, rd, status: own }) => `${kind} ${rd} ${own}`)).toEqual([
+        'search sla found',
+        'require sla pass',
+        'require after pass',
+      ]);
+      expect((await place.json('results')).answer).toHaveLength(1);
+      expect(readdirSync(join(place.env.BENCHLENS_STATE_DIR, 'procedures'))).toEqual([]);
+      // The consent has ended with the search.
+      expect((await place.start(RUN)).stderr).toContain('needs-consent');
+    },
+    300_000,
+  );
 
   const slow = (name, test) => it.runIf(allTests)(name, test, 400_000);
   const engines = ['builtin', 'fio', ...(isolatedVdbench.isThere ? ['vdbench'] : [])];
