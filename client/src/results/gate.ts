@@ -35,7 +35,7 @@ export interface GateReason {
   /** The smallest limit that passes. Present where a side is one result, so that none can be added. */
   readonly passingLimitPct?: number;
   /** The loss is significant, so less noise would not make it go away. */
-  readonly isRealLoss?: boolean;
+  readonly isSignificantLoss?: boolean;
   /** The earlier results disagree because the point changed among them, and not by noise. */
   readonly hasChanged?: boolean;
   /** A run or a point failed, whatever its figures are. */
@@ -114,7 +114,7 @@ function summarizeGate(
       limits.length === reasons.length
         ? ` The smallest limit that would pass is ${grouped(Math.max(...limits))}%.`
         : '';
-    if (reasons.some(({ isRealLoss }) => isRealLoss))
+    if (reasons.some(({ isSignificantLoss }) => isSignificantLoss))
       return `${answer} There is a significant loss, which may be just under the limit or over it.${limit} Find the cause of that loss.`;
     return `${answer} The results vary too much to decide at this limit.${limit} ${LESS_NOISE}`;
   }
@@ -254,7 +254,13 @@ function checkFigure(
     const passingLimitPct = Math.ceil(Math.max(...losses));
     const text = `${measured}. It typically varies by ${noise} between results, so it would pass only with a limit of ${grouped(passingLimitPct)}% or more.`;
     return [
-      { gate: 'inconclusive', text, moreRepeats, passingLimitPct, isRealLoss: verdict === 'worse' },
+      {
+        gate: 'inconclusive',
+        text,
+        moreRepeats,
+        passingLimitPct,
+        isSignificantLoss: verdict === 'worse',
+      },
     ];
   }
   const noun = repeatNoun(sampling);
